@@ -1,0 +1,1 @@
+"""The contract between variators, selectors and monitors, and the plumbing they share."""

@@ -1,0 +1,40 @@
+"""A small program that cleans up after its parent, however the parent ends.
+
+It waits for its standard input to close. Then it kills every process whose environment
+carries the parent's mark, and removes the parent's scratch folder. It imports nothing of ours.
+"""
+
+import os
+import shutil
+import signal
+import sys
+from contextlib import suppress
+
+
+def sweep(mark: str) -> bool:
+    """Kill the marked processes and the groups that they lead. True if there were any."""
+    import psutil
+
+    found = False
+    for process in psutil.process_iter():
+        with suppress(psutil.Error, OSError):
+            if mark in process.environ():
+                found = True
+                if os.name == "posix" and os.getpgid(process.pid) == process.pid:
+                    os.killpg(process.pid, signal.SIGKILL)
+                process.kill()
+    return found
+
+
+def main(mark: str, scratch: str) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    sys.stdin.buffer.read()
+    for _ in range(100):  # one may have forked while we looked
+        if not sweep(mark):
+            break
+    shutil.rmtree(scratch, ignore_errors=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,48 @@
+"""The one way in which this project compiles a loop."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numba
+from numba.core import event
+
+from protocol.errors import say
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class _Announce(event.Listener):
+    """Explains the first run's pause."""
+
+    said = False
+
+    def on_start(self, started: Any) -> None:
+        module = started.data["dispatcher"].py_func.__module__ or ""
+        if not self.said and module.startswith(("pisa_", "monitor.")):
+            self.said = True
+            say("Compiling numerical code for this machine; later runs reuse it.")
+
+    def on_end(self, ended: Any) -> None:
+        """Nothing to add."""
+
+
+event.register("numba:compile", _Announce())
+
+
+def _compile(function: F, **options: Any) -> F:
+    jit = functools.partial(numba.njit, error_model="numpy", no_cfunc_wrapper=True, **options)
+    try:
+        return jit(cache=True)(function)
+    except RuntimeError:  # no folder for the cache is writable
+        return jit(function)
+
+
+def kernel(function: F) -> F:
+    """Compile with exact floating-point rules. Callers and callees share a file."""
+    return _compile(function)
+
+
+def vector_kernel(function: F) -> F:
+    """Compile for finite input only, which lets sums and minima use vector instructions."""
+    return _compile(function, fastmath={"nnan", "ninf", "nsz", "reassoc", "contract"})

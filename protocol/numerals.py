@@ -1,0 +1,34 @@
+"""Numbers as text, in both directions."""
+
+import re
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import numpy as np
+
+# Fortran writes 1.0D+00, and drops the letter from a three-digit exponent: 1.0-100.
+_FORTRAN = re.compile(r"(?<=[\d.])(?:[dD](?=[-+]?\d)|(?=[-+]\d{3}$))")
+
+
+def parse_number(text: str) -> float:
+    """Read a number as people, C and Fortran write it. Raises ValueError."""
+    return float(_FORTRAN.sub("e", text.strip()).replace("−", "-").replace("_", "?"))
+
+
+def format_rows(values: "np.ndarray", separator: bytes) -> list[bytes]:
+    """Each row of a matrix as text that reads back exactly."""
+    import numpy as np
+    import orjson
+
+    if not len(values):
+        return []
+    text = orjson.dumps(np.ascontiguousarray(values), option=orjson.OPT_SERIALIZE_NUMPY)
+    if b"n" in text:  # JSON has only `null` for nan, inf and -inf
+        names = [b"%f" % value for value in values[~np.isfinite(values)]]
+        text = text.replace(b"null", b"%b") % tuple(names)
+    return text[2:-2].replace(b",", separator).split(b"]" + separator + b"[")
+
+
+def join_columns(*columns: list[bytes], separator: bytes, end: bytes = b"\n") -> bytes:
+    """Lines made of the columns' entries side by side."""
+    return end.join([*map(separator.join, zip(*columns)), b""])

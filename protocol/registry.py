@@ -1,0 +1,26 @@
+"""Names for algorithms, which load only when they are used."""
+
+import importlib
+from dataclasses import dataclass
+from typing import Any
+
+from protocol.errors import InputError, brief, suggest
+
+
+@dataclass(frozen=True)
+class Registry:
+    """`lines` maps a name to its class and summary. The class is in `package.name`."""
+
+    kind: str
+    package: str
+    lines: dict[str, tuple[str, str]]
+
+    def resolve(self, name: str) -> str:
+        key = str(name).lower()
+        if key not in self.lines:
+            raise InputError(f"unknown {self.kind} {brief(name)}. {suggest(key, self.lines)}")
+        return key
+
+    def load(self, name: str) -> Any:
+        key = self.resolve(name)
+        return getattr(importlib.import_module(f"{self.package}.{key}"), self.lines[key][0])

@@ -1,0 +1,115 @@
+"""The two roles of a run, and the messages between them. A role object lasts for one run."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from protocol.errors import PeerError, say
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Individuals as a selector sees them: an `ini` or a `var`.
+
+    Objectives are minimised. A constraint holds at >= 0, as in APISA. An individual whose
+    objectives are all +inf failed to evaluate.
+    """
+
+    ids: np.ndarray
+    objectives: np.ndarray
+    constraints: np.ndarray
+
+    def violation(self) -> np.ndarray:
+        total = np.maximum(-self.constraints, 0.0).sum(axis=1)
+        if np.isinf(self.objectives[:, 0]).any():
+            total[np.isposinf(self.objectives).all(axis=1)] = np.inf
+        return total
+
+    def take(self, rows: np.ndarray) -> "Batch":
+        return Batch(self.ids[rows], self.objectives.take(rows, 0), self.constraints.take(rows, 0))
+
+    def join(self, other: "Batch") -> "Batch":
+        return Batch(
+            np.concatenate((self.ids, other.ids)),
+            np.concatenate((self.objectives, other.objectives)),
+            np.concatenate((self.constraints, other.constraints)),
+        )
+
+
+@dataclass(frozen=True)
+class Selection:
+    """A selector's answer: the ids of `sel` and of `arc`."""
+
+    parents: np.ndarray
+    archive: np.ndarray
+
+
+class Variator(Protocol):
+    def start(self) -> Batch:
+        """The initial population."""
+
+    def vary(self, selection: Selection) -> Batch | None:
+        """The next offspring, or None if the variator has finished."""
+
+    def finish(self, selection: Selection | None) -> None:
+        """End the run. `selection` is the last one, if `vary` has not had it."""
+
+
+class Selector(Protocol):
+    def select(self, batch: Batch) -> Selection:
+        """Take in the initial population or offspring."""
+
+
+def locate(wanted: np.ndarray, ids: np.ndarray, complaint: str) -> np.ndarray:
+    """The position in `ids` of each wanted id."""
+    order = np.argsort(ids)
+    rows = order.take(np.searchsorted(ids[order], wanted), mode="clip")
+    missing = ids[rows] != wanted
+    if missing.any():
+        raise PeerError(complaint.format(wanted[missing][0]))
+    return rows
+
+
+def check_distinct(ids: np.ndarray, complaint: str) -> None:
+    ordered = np.sort(ids)
+    repeated = ordered[1:] == ordered[:-1]
+    if repeated.any():
+        raise PeerError(complaint.format(ordered[1:][repeated][0]))
+
+
+def check_batch(batch: Batch, archive: np.ndarray) -> None:
+    """Refuse a batch from a peer if its ids clash with each other or with the archive's."""
+    check_distinct(
+        np.concatenate((archive, batch.ids)),
+        "id {} belongs to two live individuals. A variator may reuse only ids that left arc.",
+    )
+
+
+def check_selection(selection: Selection, live: np.ndarray) -> None:
+    """Refuse a selection from a peer unless it draws on the `live` ids as the protocol says."""
+    check_distinct(selection.archive, "arc lists id {} twice. The selector must list it once.")
+    locate(
+        selection.archive,
+        live,
+        "arc lists id {}, which is in neither the previous arc nor the latest ini or var. "
+        "Check the selector, and that no other module uses this prefix.",
+    )
+    locate(
+        selection.parents,
+        selection.archive,
+        "sel lists id {}, which is not in arc. The selector must keep every parent in arc.",
+    )
+
+
+def fresh_seed() -> int:
+    """A seed that stock modules can take too."""
+    return int(np.random.default_rng().integers(2**31))
+
+
+def generator(seed: int | None, side: str) -> tuple[int, np.random.Generator]:
+    """A run's seed and its generator. The two sides get different streams from one seed."""
+    if seed is None:
+        seed = fresh_seed()
+        say(f"{side}: no seed given; this run uses seed {seed}")
+    return seed, np.random.default_rng([seed % 2**64, *side.encode()])

@@ -1,0 +1,215 @@
+"""Runs a role as a PISA module: `NAME paramfile prefix poll`."""
+
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, ClassVar, NoReturn
+
+import numpy as np
+
+from protocol import states
+from protocol.channel import Channel
+from protocol.config import Config
+from protocol.errors import InputError, PeerError, run_program
+from protocol.files import read_text
+from protocol.parameters import Parameter, check, help_text, parse_entries
+from protocol.roles import Batch, Selection, Selector, Variator, check_batch, check_selection
+from protocol.states import State
+
+POLL = Parameter("poll", float, None, "Longest time between looks at the files, in seconds", 0)
+
+
+class Server:
+    """One side of the state machine. `create` makes the role for each run."""
+
+    table: ClassVar[dict[State, State]]
+    stopped: ClassVar[State]
+
+    def __init__(self, channel: Channel, create: Callable[[Config], Any]) -> None:
+        self.channel = channel
+        self.create = create
+        self.done = False
+
+    def serve(self) -> None:
+        try:
+            while not self.done:
+                self.channel.waiter.until(self.step)
+        except BaseException:
+            with suppress(OSError):
+                self.channel.set_state(self.stopped)  # or the peer would wait for ever
+            raise
+        finally:
+            self.channel.waiter.close()
+
+    def step(self) -> State | None:
+        """Act if it is our turn and our input is complete. Returns the next state."""
+        state = self.channel.state()
+        if state is None or (following := self.act(state)) is None:
+            return None
+        self.done = following == self.stopped
+        # A stop or reset that came while we worked must not be overwritten.
+        if self.done or self.channel.state() in (state, None):
+            self.channel.set_state(following)
+        return following
+
+    def act(self, state: State) -> State | None:
+        raise NotImplementedError
+
+
+class VariatorServer(Server):
+    table = states.VARIATOR
+    stopped = State.VARIATOR_STOPPED
+
+    def __init__(self, channel: Channel, create: Callable[[Config], Variator]) -> None:
+        super().__init__(channel, create)
+        self.role: Variator | None = None
+        self.live = np.empty(0, np.int64)
+        channel.set_state(State.CREATE)
+        channel.clear("ini", "var", "sel", "arc")
+
+    def act(self, state: State) -> State | None:
+        if state == State.CREATE:
+            self._create()
+        elif state == State.VARY:
+            return self._vary()
+        elif state in (State.STOP_VARIATOR, State.RESET_VARIATOR):
+            self._finish(self._unread())
+        return self.table.get(state)
+
+    def _create(self) -> None:
+        self._finish(None)
+        self.channel.clear("var", "sel", "arc")
+        self.config = self.channel.config()
+        self.role = role = self.create(self.config)
+        batch = role.start()
+        self.live = batch.ids
+        self.channel.write_batch("ini", batch)
+
+    def _vary(self) -> State | None:
+        if self.role is None or not self.channel.is_clear("var"):
+            return None
+        selection = self.channel.read_selection(self.config)
+        if selection is None:
+            return None
+        with self.channel.blame("arc"):
+            check_selection(selection, self.live)
+        self.channel.clear("sel", "arc")
+        batch = self.role.vary(selection)
+        if batch is None:
+            return State.STOP_VARIATOR
+        self.live = np.concatenate((selection.archive, batch.ids))
+        self.channel.write_batch("var", batch)
+        return self.table[State.VARY]
+
+    def _unread(self) -> Selection | None:
+        """The archive in `arc`, unless a stop or reset cut across it."""
+        with suppress(PeerError):
+            if self.role and (archive := self.channel.read_archive()) is not None:
+                selection = Selection(archive[:0], archive)
+                check_selection(selection, self.live)
+                self.channel.clear("arc")
+                return selection
+        return None
+
+    def _finish(self, selection: Selection | None) -> None:
+        if self.role:
+            self.role.finish(selection)
+        self.role = None
+
+
+class SelectorServer(Server):
+    table = states.SELECTOR
+    stopped = State.SELECTOR_STOPPED
+
+    def __init__(self, channel: Channel, create: Callable[[Config], Selector]) -> None:
+        super().__init__(channel, create)
+        self.role: Selector | None = None
+        self.archive = np.empty(0, np.int64)
+        self.stale: tuple[State | None, int] | None = (channel.state(), self._written())
+
+    def _written(self) -> int:
+        with suppress(FileNotFoundError):
+            return self.channel.path("sta").stat().st_mtime_ns
+        return 0
+
+    def act(self, state: State) -> State | None:
+        ending = state in (State.VARIATOR_STOPPED, State.STOP_SELECTOR)
+        if ending and self.stale == (state, self._written()):
+            return None  # left by an earlier run
+        self.stale = None
+        if state == State.SELECT_FIRST:
+            return self._select_first()
+        if state == State.SELECT:
+            return self._select_next()
+        if state == State.RESET_SELECTOR:
+            self.role = None
+        return self.table.get(state)
+
+    def _select_first(self) -> State | None:
+        if self.channel.is_clear("ini"):
+            return None
+        self.config = self.channel.config()
+        batch = self.channel.read_batch("ini", self.config)
+        if batch is None:
+            return None
+        self.channel.clear("ini", "var")
+        self.archive = self.archive[:0]
+        self.role = role = self.create(self.config)
+        selection = self._select(role, "ini", batch)
+        if not self.channel.is_clear("ini"):
+            return None  # that population was a leftover, and a new run has begun since
+        self.channel.write_selection(selection)
+        return self.table[State.SELECT_FIRST]
+
+    def _select_next(self) -> State | None:
+        if self.role is None or not self.channel.is_clear("sel", "arc"):
+            return None
+        batch = self.channel.read_batch("var", self.config)
+        if batch is None:
+            return None
+        self.channel.clear("var")
+        self.channel.write_selection(self._select(self.role, "var", batch))
+        return self.table[State.SELECT]
+
+    def _select(self, role: Selector, name: str, batch: Batch) -> Selection:
+        with self.channel.blame(name):
+            check_batch(batch, self.archive)
+        selection = role.select(batch)
+        self.archive = selection.archive
+        return selection
+
+
+def serve(
+    name: str,
+    server: type[Server],
+    parameters: Callable[[], list[Parameter]],
+    create: Callable[[dict[str, Any], Config, Path], Any],
+) -> NoReturn:
+    """The whole of a module's executable. The parameter file is read again for each run."""
+    usage = f"usage: {name} paramfile prefix poll"
+
+    def body() -> None:
+        arguments = sys.argv[1:]
+        if arguments[:1] in (["-h"], ["--help"]):
+            print(f"{usage}\n\nThe parameter file has `key value` lines:")
+            print(help_text(parameters()))
+            return
+        if len(arguments) != 3:
+            raise InputError(f"three arguments are needed; see --help.\n{usage}")
+        path = Path(arguments[0])
+
+        def role(config: Config) -> Any:
+            values = check(parse_entries(read_text(path), path), parameters())
+            try:
+                return create(values, config, path)
+            except InputError as error:
+                raise InputError(f"{path}: {error}") from None
+
+        running = server(Channel(arguments[1], POLL.convert(arguments[2])), role)
+        if not path.is_file():
+            read_text(path)  # name a wrong path now, not when the first run starts
+        parameters()  # load the algorithm while the peer starts
+        running.serve()
+
+    run_program(name, body)
