@@ -15,15 +15,18 @@ def sweep(mark: str) -> bool:
     """Kill the marked processes and the groups that they lead. True if there were any."""
     import psutil
 
-    found = False
+    marked = []
     for process in psutil.process_iter():
         with suppress(psutil.Error, OSError):
             if mark in process.environ():
-                found = True
-                if os.name == "posix" and os.getpgid(process.pid) == process.pid:
-                    os.killpg(process.pid, signal.SIGKILL)
-                process.kill()
-    return found
+                marked.append((process.create_time(), process.pid, process))
+    # Oldest first, or a variator could live to record its killed simulator as a failure.
+    for _, pid, process in sorted(marked):
+        with suppress(psutil.Error, OSError):
+            if os.name == "posix" and os.getpgid(pid) == pid:
+                os.killpg(pid, signal.SIGKILL)
+            process.kill()
+    return bool(marked)
 
 
 def main(mark: str, scratch: str) -> None:

@@ -1,0 +1,128 @@
+"""Adaptive IBEA. Zitzler and Künzli, PPSN VIII, 2004.
+
+A point's fitness is the sum over the other points i of exp(-I(i, point) / (c kappa)), where c
+is the largest |I|. Rows of that matrix are computed when needed, so memory is linear.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pisa_selectors.rankings import Ranking, unit_columns
+from protocol.kernel import vector_kernel
+from protocol.parameters import parameter
+
+_CHUNK = 256  # points whose terms stay in the first-level cache
+
+
+@dataclass
+class Ibea(Ranking):
+    indicator: int = parameter(0, "0 for additive epsilon, 1 for hypervolume", 0, 1)
+    kappa: float = parameter(0.05, "Scale of the fitness", 0.002, 1000)
+    rho: float = parameter(1.1, "Reference point of the hypervolume, in units of the range", 1)
+
+    def choose(self, objectives: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        columns = unit_columns(objectives)
+        if self.indicator == 0:
+            # Here c = 1, and exp(-max(a - b) / kappa) = min(exp(b / kappa) / exp(a / kappa)).
+            # A constant objective would hide dominance, by holding every epsilon at 0 or more.
+            varying = columns.any(axis=1)
+            columns, scale = np.exp(columns[varying | ~varying.any()] / self.kappa), 0.0
+        else:
+            columns = 1 - columns / self.rho  # the sides of the box that each point dominates
+            scale = 1 / (self.kappa * (_largest_volume(columns, columns.prod(axis=0)) or 1.0))
+        volumes = columns.prod(axis=0) if scale else np.zeros(len(objectives))
+        return _reduce(columns, volumes, scale, count)
+
+
+@vector_kernel
+def _volume_terms(
+    columns: np.ndarray, volumes: np.ndarray, i: int, start: int, terms: np.ndarray
+) -> None:
+    """I(i, j) for each j of a chunk: the volume that j adds to i, or less if i dominates."""
+    terms[:] = 1.0
+    for m in range(len(columns)):
+        own, others = columns[m, i], columns[m, start:]
+        for j in range(len(terms)):
+            terms[j] *= min(own, others[j])
+    chunk = volumes[start:]
+    for j in range(len(terms)):
+        terms[j] = chunk[j] - (volumes[i] if terms[j] == chunk[j] else terms[j])
+
+
+@vector_kernel
+def _largest_volume(columns: np.ndarray, volumes: np.ndarray) -> float:
+    largest = 0.0
+    buffer = np.empty(_CHUNK)
+    for start in range(0, len(volumes), _CHUNK):
+        terms = buffer[: min(_CHUNK, len(volumes) - start)]
+        for i in range(len(volumes)):
+            _volume_terms(columns, volumes, i, start, terms)
+            for j in range(len(terms)):
+                largest = max(largest, abs(terms[j]))
+    return largest
+
+
+@vector_kernel
+def _apply(
+    columns: np.ndarray,
+    volumes: np.ndarray,
+    scale: float,
+    i: int,
+    sign: float,
+    start: int,
+    fitness: np.ndarray,
+    buffer: np.ndarray,
+) -> None:
+    """Add or take away point i's part in the fitness of one chunk."""
+    chunk = fitness[start : start + _CHUNK]
+    terms = buffer[: len(chunk)]
+    if scale:
+        _volume_terms(columns, volumes, i, start, terms)
+        for j in range(len(terms)):
+            terms[j] = np.exp(-scale * terms[j])
+    else:
+        terms[:] = 1e300
+        for m in range(len(columns)):
+            own, others = 1 / columns[m, i], columns[m, start:]
+            for j in range(len(terms)):
+                terms[j] = min(terms[j], own * others[j])
+    if start <= i < start + len(terms):
+        terms[i - start] = 0.0
+    for j in range(len(terms)):
+        chunk[j] += sign * terms[j]
+
+
+@vector_kernel
+def _reduce(
+    columns: np.ndarray, volumes: np.ndarray, scale: float, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    size = len(volumes)
+    rows = np.arange(size)
+    fitness = np.zeros(size)
+    buffer = np.empty(_CHUNK)
+    summed = 0.0  # the largest fitness when the sums were last made afresh
+    while True:
+        largest = 0.0
+        for j in range(size):
+            largest = max(largest, fitness[j])
+        if largest <= summed * 1e-10:  # subtraction has left mostly rounding errors
+            fitness[:] = 0.0
+            for start in range(0, size, _CHUNK):
+                for i in range(size):
+                    _apply(columns, volumes, scale, i, 1.0, start, fitness[:size], buffer)
+            summed = 0.0
+            for j in range(size):
+                summed = max(summed, fitness[j])
+            largest = summed
+        if size == count:
+            return rows[:size], fitness[:size]
+        worst = size
+        for j in range(size):
+            worst = min(worst, j if fitness[j] == largest else size)
+        for start in range(0, size, _CHUNK):
+            _apply(columns, volumes, scale, worst, -1.0, start, fitness[:size], buffer)
+        size -= 1
+        rows[worst], fitness[worst], volumes[worst] = rows[size], fitness[size], volumes[size]
+        for m in range(len(columns)):
+            columns[m, worst] = columns[m, size]

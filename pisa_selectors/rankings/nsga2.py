@@ -1,0 +1,55 @@
+"""NSGA-II. Deb, Pratap, Agarwal and Meyarivan, IEEE Trans. Evol. Comput. 6(2), 2002."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pisa_selectors.pareto import pareto_rank
+from pisa_selectors.rankings import Ranking, split_fronts
+from protocol.kernel import kernel
+
+
+@dataclass
+class Nsga2(Ranking):
+    def choose(self, objectives: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        ranks = pareto_rank(objectives)
+        safe, cut = split_fronts(ranks, count)
+        rows = np.concatenate((safe, self.rng.permutation(cut)))  # ties at the cut fall by lot
+        fitness = ranks[rows] + 1 / (2 + crowding(objectives.take(rows, 0), ranks[rows]))
+        best = np.argsort(fitness)[:count]
+        return rows[best], fitness[best]
+
+
+def crowding(objectives: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+    """Each point's crowding distance in its front, with objectives scaled to that front."""
+    columns = objectives.T.copy()
+    return _crowding(columns, columns.argsort(axis=1), ranks, ranks.max() + 1)
+
+
+@kernel
+def _crowding(columns: np.ndarray, order: np.ndarray, ranks: np.ndarray, fronts: int) -> np.ndarray:
+    size = len(ranks)
+    distance = np.zeros(size)
+    before = np.empty(size, np.int64)
+    after = np.empty(size, np.int64)
+    first = np.empty(fronts, np.int64)
+    last = np.empty(fronts, np.int64)
+    for m in range(len(columns)):
+        values = columns[m]
+        last[:] = -1
+        for i in order[m]:
+            previous = last[ranks[i]]
+            before[i], after[i] = previous, -1
+            if previous < 0:
+                first[ranks[i]] = i
+            else:
+                after[previous] = i
+            last[ranks[i]] = i
+        for i in range(size):
+            span = values[last[ranks[i]]] - values[first[ranks[i]]]
+            if before[i] < 0 and after[i] < 0:
+                distance[i] = np.inf
+            elif span > 0:  # a constant objective has no extremes
+                inner = before[i] >= 0 and after[i] >= 0
+                distance[i] += (values[after[i]] - values[before[i]]) / span if inner else np.inf
+    return distance

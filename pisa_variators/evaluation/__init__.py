@@ -1,0 +1,1 @@
+"""Paying for evaluations: in parallel, once each, and on the record."""

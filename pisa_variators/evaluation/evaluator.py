@@ -1,0 +1,69 @@
+"""Spreading evaluations over threads, processes or machines."""
+
+from collections.abc import Iterator
+from concurrent import futures
+from contextlib import ExitStack
+from typing import Any
+
+import numpy as np
+
+from pisa_variators.evaluation.attempts import Answer, Attempt
+from pisa_variators.problems import Problem
+from pisa_variators.problems.command import Command
+from protocol.errors import PisaError, RunError, describe
+from protocol.workers import Workers
+
+_CHUNKS = 16  # into which a batch is cut for an executor of unknown size
+
+
+class Evaluator:
+    """`executor` is a `concurrent.futures` executor or a Dask client, and stays open."""
+
+    def __init__(self, problem: Problem, jobs: int = 1, executor: Any = None) -> None:
+        self.problem = problem
+        self.resources = ExitStack()
+        self.width = None if executor else jobs  # the most that may be in flight
+        isolated = problem.isolated or bool(problem.timeout) or (jobs > 1 and not executor)
+        if hasattr(executor, "get_executor"):
+            executor = executor.get_executor(pure=False)
+        elif jobs > 1 and not executor:
+            executor = futures.ThreadPoolExecutor(jobs)
+            self.resources.callback(executor.shutdown, wait=False, cancel_futures=True)
+        self.executor = executor
+        self.attempt = Attempt(problem, isolated, Workers())
+        self.resources.callback(self.attempt.workers.close)
+        if isinstance(problem.function, Command):
+            self.resources.callback(problem.function.close)
+
+    def __call__(self, X: np.ndarray, rows: np.ndarray) -> Iterator[tuple[np.ndarray, Answer]]:
+        """Some of `rows` at a time, with their answer, as they finish."""
+        if self.problem.vectorized:
+            parts = np.array_split(rows, min(self.width or _CHUNKS, len(rows)))
+        else:
+            parts = list(rows[:, None])
+        if not self.executor:
+            for part in parts:
+                yield part, self.attempt(X[part])
+            return
+        waiting = parts[::-1]
+        flying: dict[futures.Future[Answer], np.ndarray] = {}
+        try:
+            while waiting or flying:
+                while waiting and len(flying) < (self.width or 1000):
+                    part = waiting.pop()
+                    flying[self.executor.submit(self.attempt, X[part])] = part
+                for future in futures.wait(flying, return_when=futures.FIRST_COMPLETED).done:
+                    yield flying.pop(future), future.result()
+        except (PisaError, OSError):
+            raise
+        except Exception as error:
+            raise RunError(
+                f"the executor failed ({describe(error)}). If the function can crash, give the "
+                "problem a timeout, which runs each call in a process of its own."
+            ) from error
+        finally:
+            for future in flying:
+                future.cancel()
+
+    def close(self) -> None:
+        self.resources.close()

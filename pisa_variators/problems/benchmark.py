@@ -1,0 +1,87 @@
+"""What the built-in problems share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from pisa_variators.problems.problem import Problem
+
+Sampler = Callable[[int], np.ndarray]
+
+
+class Benchmark(Problem):
+    builtin = True
+    journalled = False
+
+    def __init__(
+        self,
+        name: str,
+        function: Callable[[np.ndarray], np.ndarray],
+        bounds: tuple[Any, Any],
+        n_objectives: int,
+        front: Sampler | None,
+        *,
+        k: int | None = None,
+        radii: np.ndarray | None = None,
+        nonnegative: bool = True,
+        stock: bool = False,
+    ) -> None:
+        super().__init__(function, *bounds, n_objectives, vectorized=True, name=name)
+        self.k = k
+        self.radii = radii
+        self.nonnegative = nonnegative
+        self._front = front
+        self.keys = {
+            "problem": name,
+            "number_decision_variables": self.n_variables,
+            "number_position_variables": k,
+            "forms": "stock" if stock else "published",
+        }
+
+    def front(self, count: int = 1000) -> np.ndarray | None:
+        return self._front(count) if self._front else None
+
+    def identity(self) -> dict[str, Any]:
+        sizes = {"objectives": self.n_objectives, "variables": self.n_variables, "k": self.k}
+        return {"problem": self.name, **sizes}
+
+    def fingerprint(self) -> dict[str, str]:
+        return {}
+
+
+def cube(count: int, dim: int) -> np.ndarray:
+    """Evenly spread points of the unit cube."""
+    from scipy.stats import qmc
+
+    return np.linspace(0, 1, count)[:, None] if dim == 1 else qmc.Halton(dim, seed=0).random(count)
+
+
+def simplex(count: int, dim: int) -> np.ndarray:
+    """Evenly spread points that sum to 1, with the corners."""
+    cuts = np.sort(cube(max(count - dim, 0) + 2 * (dim == 2), dim - 1), axis=1)
+    inner = np.diff(cuts, prepend=0.0, append=1.0, axis=1)
+    return inner[:count] if dim == 2 else np.vstack((np.eye(dim), inner))[:count]
+
+
+def sphere(count: int, dim: int) -> np.ndarray:
+    points = simplex(count, dim)
+    return points / np.linalg.norm(points, axis=1, keepdims=True)
+
+
+def best_of(points: np.ndarray, count: int) -> np.ndarray:
+    """Up to `count` of the non-dominated points."""
+    import moocore
+
+    front = points[moocore.is_nondominated(points)]
+    return front[np.linspace(0, len(front) - 1, min(count, len(front))).astype(int)]
+
+
+def undominated_range(
+    worse: Callable[[np.ndarray], np.ndarray], shares: np.ndarray
+) -> np.ndarray:
+    """Spread shares of [0, 1] over the x at which `worse` is lower than at every smaller x."""
+    x = np.linspace(0, 1, 200_001)
+    values = worse(x)
+    kept = x[np.concatenate(([True], values[1:] < np.minimum.accumulate(values)[:-1]))]
+    return kept[np.rint(shares * (len(kept) - 1)).astype(int)]
