@@ -1,0 +1,13 @@
+"""Runs and studies: everything that connects a variator to a selector."""
+
+from typing import Any
+
+__all__ = ["Optimizer", "Result", "minimize"]
+
+
+def __getattr__(name: str) -> Any:
+    if name in __all__:  # loaded on demand, so that the command line starts quickly
+        from monitor import api
+
+        return getattr(api, name)
+    raise AttributeError(name)

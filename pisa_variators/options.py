@@ -51,6 +51,9 @@ class Options:
     )
     jobs: int = parameter(1, "Evaluations of a problem file to run at once", 1, limits.JOBS)
     scheduler: str | None = parameter(None, "Address of a Dask scheduler to evaluate on")
+    seconds: float | None = parameter(
+        None, "Wall time after which a run of a problem file ends, even within a generation", 0
+    )
     max_failures: int = parameter(
         10, "Stop if this many first evaluations fail, or ten times as many in a row later", 1
     )
@@ -61,7 +64,12 @@ def variator_parameters(name: str) -> list[Parameter]:
     return declared(Options, LEARNERS.load(name))
 
 
-def check_sizes(name: str, problem: Problem, config: Config) -> None:
+def check_sizes(name: str, problem: Problem, config: Config, designs: np.ndarray | None) -> None:
+    if designs is not None and len(designs) > config.alpha:
+        raise InputError(
+            f"there are {len(designs)} starting designs and a population of {config.alpha}. "
+            "Raise the population, or give fewer designs."
+        )
     live = config.alpha + config.lambda_
     what = "(alpha + lambda) x variables"
     limits.check(what, live * problem.n_variables, limits.POPULATION_VALUES)
@@ -84,7 +92,7 @@ def create_breeder(
 ) -> Breeder:
     """Without a `journal`, a `cache_prefix` names one by the seed, which is only looked up."""
     options = build(Options, values)
-    check_sizes(name, problem, config)
+    check_sizes(name, problem, config, designs)
     hides_constraints = problem.n_constraints > config.constraints
     if options.wire == "exact" and hides_constraints:
         raise InputError("wire exact needs the constraints in the cfg. Add them, or use image.")
@@ -100,6 +108,6 @@ def create_breeder(
             undo.callback(journal.close)
         ledger = Ledger(problem, rng, journal, bool(options.journal), options.max_failures)
         evaluator = Evaluator(problem, options.jobs, executor)
-        breeder = Breeder(learner, config, ledger, evaluator, designs, as_image)
+        breeder = Breeder(learner, config, ledger, evaluator, designs, as_image, options.seconds)
         undo.pop_all()
     return breeder

@@ -1,5 +1,6 @@
 """The variator that every learner shares: individuals by id, scaling and evaluation."""
 
+import math
 import time
 from contextlib import closing
 from typing import Any
@@ -12,7 +13,6 @@ from pisa_variators.evaluation.ledger import Ledger
 from pisa_variators.models import Learner, Population
 from pisa_variators.wire import Image
 from protocol.config import Config
-from protocol.errors import InputError
 from protocol.roles import Batch, Selection
 
 HISTORY = ("evaluations", "model_size", "model_seconds", "estimated_operations")
@@ -32,6 +32,7 @@ class Breeder:
         evaluator: Evaluator,
         designs: np.ndarray | None,
         as_image: bool,
+        seconds: float | None,
     ) -> None:
         self.learner = learner
         self.config = config
@@ -40,13 +41,9 @@ class Breeder:
         self.problem = problem = ledger.problem
         self.designs = designs
         self.as_image = as_image
+        self.deadline = math.inf if seconds is None else time.monotonic() + seconds
         self.image: Image | None = None
         self.signs = problem.signs
-        if designs is not None and len(designs) > config.alpha:
-            raise InputError(
-                f"there are {len(designs)} starting designs and a population of {config.alpha}. "
-                "Raise the population, or give fewer designs."
-            )
         self.unit = np.empty((0, problem.n_variables))
         self.X = np.empty((0, problem.n_variables))
         self.values = np.empty((0, problem.n_objectives + problem.n_constraints))
@@ -58,10 +55,11 @@ class Breeder:
 
     def start(self) -> Batch:
         self.propose(None)
-        return self._evaluate()
+        self._evaluate(math.inf)
+        return self.deliver()
 
     def vary(self, selection: Selection) -> Batch | None:
-        return self._evaluate() if self.propose(selection) else None
+        return self.deliver() if self.propose(selection) and self._evaluate(self.deadline) else None
 
     def finish(self, selection: Selection | None) -> None:
         if selection:
@@ -103,7 +101,8 @@ class Breeder:
             row[self.offspring],
         )
 
-    def _evaluate(self) -> Batch:
+    def _evaluate(self, deadline: float) -> bool:
+        """False if time ran out first. The journal keeps what was evaluated."""
         ledger = self.ledger
         owed = np.flatnonzero(ledger.owed)
         if self.problem.builtin:
@@ -112,7 +111,9 @@ class Breeder:
             with closing(self.evaluator(ledger.X, owed)) as answers:
                 for rows, answer in answers:
                     ledger.enter(rows, answer)
-        return self.deliver()
+                    if time.monotonic() > deadline:
+                        break
+        return not ledger.owed.any()
 
     def deliver(self) -> Batch:
         """Give the evaluated batch its ids, and describe it for the selector."""
@@ -134,7 +135,9 @@ class Breeder:
         if not self.as_image:
             return batch
         self.image = self.image or Image(objectives)
-        return Batch(ids, self.image(objectives, violation), constraints[:, : self.config.constraints])
+        return Batch(
+            ids, self.image(objectives, violation), constraints[:, : self.config.constraints]
+        )
 
     def _free_ids(self, count: int) -> np.ndarray:
         """The smallest ids outside the archive, since some stock selectors index by them."""

@@ -17,7 +17,8 @@ from protocol.errors import InputError, brief, suggest
 from protocol.numerals import parse_number
 
 _FLAGS = {"1": True, "yes": True, "true": True, "0": False, "no": False, "false": False}
-_LINE = re.compile(r"([^\s=:]*)\s*[=:]?\s*(.*)")
+_KEY = re.compile(r"([^\s=:]*)\s*[=:]?\s*")
+_QUOTED = re.compile(r"([\"'])(.*)\1\s*(#.*)?")
 _COMMENT = re.compile(r"(^|\s)#.*")
 
 
@@ -108,9 +109,12 @@ def parse_entries(text: str, source: object) -> list[Entry]:
     """The lines of a `key value` file. `#` starts a comment."""
     found = []
     for number, line in enumerate(text.splitlines(), 1):
-        line = _COMMENT.sub("", line).strip()
-        if line and (match := _LINE.match(line)):
-            found.append(Entry(match[1], match[2].strip("\"'"), f"{source}, line {number}"))
+        line = line.strip()
+        if line[:1] not in ("", "#") and (key := _KEY.match(line)):
+            rest = line[key.end() :]
+            quoted = _QUOTED.fullmatch(rest)
+            value = quoted[2] if quoted else _COMMENT.sub("", rest).strip()
+            found.append(Entry(key[1], value, f"{source}, line {number}"))
     return found
 
 
@@ -136,7 +140,7 @@ def build(cls: Any, values: Mapping[str, Any], *arguments: Any) -> Any:
 
 def format_entries(values: Mapping[str, Any]) -> str:
     """A `key value` file. None stands for a key that is left out."""
-    return "".join(f"{key} {value}\n" for key, value in values.items() if value is not None)
+    return "".join(f'{key} "{value}"\n' for key, value in values.items() if value is not None)
 
 
 def replace_value(text: str, key: str, value: object) -> str:

@@ -148,7 +148,10 @@ def format_csv(rows: Iterable[Sequence[object]]) -> str:
     """CSV in which no text can run as a spreadsheet formula."""
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(
-        [f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA) else cell for cell in row]
+        [
+            f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA) else cell
+            for cell in row
+        ]
         for row in rows
     )
     return text.getvalue()

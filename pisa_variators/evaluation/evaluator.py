@@ -1,6 +1,6 @@
 """Spreading evaluations over threads, processes or machines."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
 from concurrent import futures
 from contextlib import ExitStack
 from typing import Any
@@ -11,9 +11,11 @@ from pisa_variators.evaluation.attempts import Answer, Attempt
 from pisa_variators.problems import Problem
 from pisa_variators.problems.command import Command
 from protocol.errors import PisaError, RunError, describe
+from protocol.parallel import as_finished
 from protocol.workers import Workers
 
 _CHUNKS = 16  # into which a batch is cut for an executor of unknown size
+_IN_FLIGHT = 1000  # the most calls that such an executor holds
 
 
 class Evaluator:
@@ -35,7 +37,7 @@ class Evaluator:
         if isinstance(problem.function, Command):
             self.resources.callback(problem.function.close)
 
-    def __call__(self, X: np.ndarray, rows: np.ndarray) -> Iterator[tuple[np.ndarray, Answer]]:
+    def __call__(self, X: np.ndarray, rows: np.ndarray) -> Generator[tuple[np.ndarray, Answer]]:
         """Some of `rows` at a time, with their answer, as they finish."""
         if self.problem.vectorized:
             parts = np.array_split(rows, min(self.width or _CHUNKS, len(rows)))
@@ -45,15 +47,14 @@ class Evaluator:
             for part in parts:
                 yield part, self.attempt(X[part])
             return
-        waiting = parts[::-1]
-        flying: dict[futures.Future[Answer], np.ndarray] = {}
+        finished = as_finished(
+            lambda part: self.executor.submit(self.attempt, X[part]),
+            parts,
+            lambda: self.width or _IN_FLIGHT,
+        )
         try:
-            while waiting or flying:
-                while waiting and len(flying) < (self.width or 1000):
-                    part = waiting.pop()
-                    flying[self.executor.submit(self.attempt, X[part])] = part
-                for future in futures.wait(flying, return_when=futures.FIRST_COMPLETED).done:
-                    yield flying.pop(future), future.result()
+            for part, future in finished:
+                yield part, future.result()
         except (PisaError, OSError):
             raise
         except Exception as error:
@@ -62,8 +63,7 @@ class Evaluator:
                 "problem a timeout, which runs each call in a process of its own."
             ) from error
         finally:
-            for future in flying:
-                future.cancel()
+            finished.close()
 
     def close(self) -> None:
         self.resources.close()

@@ -79,7 +79,9 @@ class Journal:
         whole = data.rfind(b"\n") + 1
         self.file.truncate(whole)  # a line that a kill or a full disk cut short
         if not whole:
-            self._append(format_csv([["evaluation", *problem.columns, "failure", "output"]]).encode())
+            self._append(
+                format_csv([["evaluation", *problem.columns, "failure", "output"]]).encode()
+            )
         lines = data[:whole].split(b"\n")[:-1]
         width = 1 + len(problem.columns)
         self.lines = max(len(lines), 1)

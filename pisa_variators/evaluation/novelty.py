@@ -38,7 +38,10 @@ class Novelty:
             columns = self.rng.choice(self.free, len(rows))
             reach = np.ceil(np.abs(self.rng.normal(0, 1.3**attempt, len(rows))))
             reach *= np.where(self.whole[columns], 1.0, self.rng.random(len(rows)))
-            moved = unit[rows, columns] + self.rng.choice([-1, 1], len(rows)) * reach * self.steps[columns]
+            moved = (
+                unit[rows, columns]
+                + self.rng.choice([-1, 1], len(rows)) * reach * self.steps[columns]
+            )
             unit[rows, columns] = np.abs((moved + 1) % 2 - 1)
             X[rows] = self.problem.from_unit(unit[rows])
         if len(rows) and len(self.seen) + len(taken) < self.size <= _LISTABLE:

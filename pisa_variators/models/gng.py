@@ -151,11 +151,15 @@ def _epoch(
             worst = smallest(squares, top)
             partner = np.int64(edges[worst, 0, 0])
             for k in range(degrees[worst]):
-                partner = edges[worst, k, 0] if errors[edges[worst, k, 0]] > errors[partner] else partner
+                partner = (
+                    edges[worst, k, 0] if errors[edges[worst, k, 0]] > errors[partner] else partner
+                )
             new = free.pop()
             top = max(top, new + 1)
             for i in range(n):
-                positions[new, i] = columns[i, new] = (positions[worst, i] + positions[partner, i]) / 2
+                positions[new, i] = columns[i, new] = (
+                    positions[worst, i] + positions[partner, i]
+                ) / 2
             errors[new] = (errors[worst] + errors[partner]) / 2
             _cut(edges, degrees, worst, partner)
             for end in (worst, partner):

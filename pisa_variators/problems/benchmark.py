@@ -77,9 +77,7 @@ def best_of(points: np.ndarray, count: int) -> np.ndarray:
     return front[np.linspace(0, len(front) - 1, min(count, len(front))).astype(int)]
 
 
-def undominated_range(
-    worse: Callable[[np.ndarray], np.ndarray], shares: np.ndarray
-) -> np.ndarray:
+def undominated_range(worse: Callable[[np.ndarray], np.ndarray], shares: np.ndarray) -> np.ndarray:
     """Spread shares of [0, 1] over the x at which `worse` is lower than at every smaller x."""
     x = np.linspace(0, 1, 200_001)
     values = worse(x)

@@ -36,7 +36,9 @@ def create(name: str, dim: int | None, n: int | None, stock: bool) -> Benchmark:
     if name == "zdt4" and not stock:
         lower[1:], upper[1:] = -5, 5
     zdt = partial(_zdt, int(name[3]), float(stock and name == "zdt3"))
-    return new(zdt, (lower, upper), 2, partial(_zdt_front, zdt), nonnegative=stock or name != "zdt3")
+    return new(
+        zdt, (lower, upper), 2, partial(_zdt_front, zdt), nonnegative=stock or name != "zdt3"
+    )
 
 
 def _zdt(number: int, lift: float, X: np.ndarray) -> np.ndarray:

@@ -71,7 +71,7 @@ def _load(path: Path, name: str) -> Callable[[np.ndarray], Any]:
 def read_problem(path: Path) -> Problem:
     table = {key.lower(): value for key, value in read_toml(path).items()}
     try:
-        return _create(table, path.absolute())
+        return _create(table, path.resolve())
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 

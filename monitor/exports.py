@@ -1,0 +1,57 @@
+"""The files that are derived from a folder's results."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from monitor.results import Result, load_result
+from monitor.settings import Setup
+from protocol.files import replacing, write_text
+from protocol.numerals import format_rows, join_columns
+from protocol.tables import format_csv
+
+
+def write_fronts(path: Path, results: Iterable[Result]) -> None:
+    """The stock monitor's layout: a row a point, and an empty line after each run."""
+    with replacing(path) as file:
+        for result in results:
+            file.write(b" \n".join([*format_rows(result.F, b" "), b"\n"]))
+
+
+def write_exports(folder: Path, setup: Setup, files: dict[int, Path]) -> None:
+    runs = sorted(files.items())
+    write_fronts(folder / "fronts.txt", (load_result(path) for _, path in runs))
+    names = [f"f{i + 1}" for i in range(setup.config.dim)]
+    problem = setup.problem
+    shown = {}
+    with (
+        replacing(folder / "solutions.csv") as solutions,
+        replacing(folder / "generations.csv") as generations,
+    ):
+        solutions.write(format_csv([["run", *(problem.columns if problem else names)]]).encode())
+        for run, path in runs:
+            result = load_result(path)
+            if not generations.tell():
+                generations.write(format_csv([["run", "generation", *result.history]]).encode())
+            solutions.write(_rows(run, np.hstack((result.X, result.F, result.G))))
+            columns = np.arange(result.generations + 1), *result.history.values()
+            generations.write(_rows(run, np.column_stack(columns)))
+            if result.output:
+                write_text(folder / f"variator-output-{run}.txt", result.output)
+            if len(shown) < 8:
+                shown[f"run {run}"] = result.F
+
+    from monitor.report.fronts import save_front_plot
+
+    title = f"{setup.variator.name} + {setup.selector.name}"
+    title += f" on {problem.name}" if problem else ""
+    save_front_plot(
+        folder / "front.png", shown, problem.objective_names if problem else names, title
+    )
+
+
+def _rows(run: int, table: np.ndarray) -> bytes:
+    """CSV lines in which whole numbers have no decimal point, and NaN is an empty cell."""
+    text = join_columns([b"%d" % run] * len(table), format_rows(table, b","), separator=b",")
+    return text.replace(b".0,", b",").replace(b".0\n", b"\n").replace(b"nan", b"")

@@ -1,0 +1,183 @@
+"""Running what a study still lacks."""
+
+import datetime
+import time
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Future
+from contextlib import ExitStack, closing
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from monitor.exports import write_fronts
+from monitor.folder import INDEX, RunFolder
+from monitor.pool import Pool
+from monitor.progress import Progress
+from monitor.results import Result, load_result
+from monitor.settings import Setup
+from monitor.study.plan import Cell, Plan
+from monitor.study.tasks import run_task, warm_up
+from protocol.cluster import connect
+from protocol.errors import InputError, RunError, describe, say
+from protocol.files import locked, read_json, write_json
+from protocol.parallel import as_finished
+
+FORMAT = 1
+MANIFEST = "study.json"
+Task = tuple[int, int]  # a cell's index, and a run's number
+
+
+class Study:
+    """A plan on its folder, which it holds until `close`."""
+
+    def __init__(self, plan: Plan, out: Path, changed: str) -> None:
+        self.plan = plan
+        self.out = out
+        self.failures: list[str] = []
+        if (out / INDEX).exists():
+            raise InputError(f"{out} holds the results of `pisa run`. Use another folder.")
+        out.mkdir(parents=True, exist_ok=True)
+        with ExitStack() as stack:
+            stack.enter_context(locked(out / ".lock", str(out)))
+            if (out / MANIFEST).exists():
+                read_json(out / MANIFEST, FORMAT)
+            self.folders = [RunFolder(cell.folder) for cell in plan.cells]
+            pairs = zip(self.folders, plan.cells)
+            for claim in [
+                folder.check(cell.setup, changed, "--changed ") for folder, cell in pairs
+            ]:
+                claim()
+            self.resources = stack.pop_all()
+        self._write_manifest()
+
+    def files(self, index: int) -> dict[int, Path]:
+        store, budget = self.folders[index].store, self.plan.cells[index].setup.generations
+        found = {run: store.find(run, budget) for run in range(1, self.plan.runs + 1)}
+        return {run: path for run, path in found.items() if path}
+
+    def run(self, pool: Pool, scheduler: str | None) -> None:
+        """Runs go in order of their number, so an interrupted study is still balanced."""
+        cells = self.plan.cells
+        done = [self.files(index) for index in range(len(cells))]
+        runs = range(1, self.plan.runs + 1)
+        tasks = [(i, run) for run in runs for i in range(len(cells)) if run not in done[i]]
+        say(f"{len(tasks):,} of {len(cells) * len(runs):,} runs to do")
+        if not tasks:
+            return
+        with ExitStack() as stack:
+            if scheduler:
+                submit, width = self._on_cluster(stack, pool, scheduler)
+            else:
+                setups = (cells[index].setup for index, _ in tasks)
+                for setup in {_kernels(each): each for each in setups}.values():
+                    warm_up(setup)
+                submit, width = (lambda task: pool.submit(self._call(task))), lambda: 2 * pool.jobs
+            progress = stack.enter_context(closing(Progress()))
+            clock = _Clock(cells, tasks)
+            finished = stack.enter_context(closing(as_finished(submit, tasks, width)))
+            for (index, run), future in finished:
+                result = self._collect(cells[index], run, future)
+                if result:
+                    self.folders[index].store.save(run, result)
+                progress.show(*clock.tick(index, result))
+
+    def _call(self, task: Task) -> partial[Result]:
+        index, run = task
+        return partial(
+            run_task, self.plan.cells[index].setup, run, self.folders[index].journal(run)
+        )
+
+    def _on_cluster(
+        self, stack: ExitStack, pool: Pool, scheduler: str
+    ) -> tuple[Callable[[Task], Future[Result]], Callable[[], int]]:
+        client = stack.enter_context(connect(scheduler))
+        executor = client.get_executor(pure=False)
+        if not client.nthreads():
+            say(f"Waiting for a worker. Start one with: dask worker {scheduler} --nthreads 1")
+
+        def submit(task: Task) -> Future[Result]:
+            problem = self.plan.cells[task[0]].setup.problem
+            if problem and problem.journalled:  # the journal stays here, and evaluations travel
+                return pool.threads.submit(self._call(task), executor)
+            return executor.submit(self._call(task))
+
+        def width() -> int:
+            try:
+                return 2 * sum(client.nthreads().values()) + 1
+            except Exception as error:
+                raise RunError(
+                    f"lost the scheduler at {scheduler} ({describe(error)}). Finished runs are "
+                    "kept; start it and run the same command again."
+                ) from None
+
+        return submit, width
+
+    def _collect(self, cell: Cell, run: int, future: Future[Result]) -> Result | None:
+        try:
+            return future.result()
+        except (Exception, CancelledError) as error:
+            self.failures.append(f"run {run} of {cell} failed: {describe(error)}")
+            say(self.failures[-1])
+            return None
+
+    def publish(self) -> None:
+        """Bring each cell's index and fronts up to date."""
+        for index, (cell, folder) in enumerate(zip(self.plan.cells, self.folders)):
+            files = self.files(index)
+            if files != folder.files() or not (folder.path / "fronts.txt").exists():
+                write_fronts(folder.path / "fronts.txt", map(load_result, files.values()))
+                folder.publish(cell.setup, files)
+        self._write_manifest()
+
+    def _write_manifest(self) -> None:
+        cells = [
+            {
+                "algorithm": cell.algorithm,
+                "problem": cell.problem,
+                "objectives": cell.objectives,
+                "folder": cell.folder.relative_to(self.out).as_posix(),
+                "generations": cell.setup.generations,
+            }
+            for cell in self.plan.cells
+        ]
+        plan = self.plan
+        facts = {"title": plan.title, "runs": plan.runs, "reference": plan.reference}
+        write_json(self.out / MANIFEST, FORMAT, facts | {"failures": self.failures, "cells": cells})
+
+    def close(self) -> None:
+        self.resources.close()
+
+
+def _kernels(setup: Setup) -> tuple[object, ...]:
+    """What decides which kernels a run compiles."""
+    family = setup.problem.name[:3] if setup.problem and setup.problem.builtin else None
+    return setup.variator.name, setup.selector.name, family, setup.config.dim == 2
+
+
+class _Clock:
+    """Time remaining, from the mean time of each cell's runs so far."""
+
+    def __init__(self, cells: list[Cell], tasks: list[Task]) -> None:
+        self.began = time.monotonic()
+        self.total = len(tasks)
+        self.sizes = np.array([c.setup.config.lambda_ * (c.setup.generations + 1.0) for c in cells])
+        self.left = np.bincount([index for index, _ in tasks], minlength=len(cells))
+        self.timed = np.zeros(len(cells))
+        self.seconds = np.zeros(len(cells))
+
+    def tick(self, index: int, result: Result | None) -> tuple[str, float]:
+        self.left[index] -= 1
+        text = f"{self.total - self.left.sum():,} of {self.total:,} runs"
+        if result:
+            self.timed[index] += 1
+            self.seconds[index] += result.seconds
+        spent = self.seconds.sum()
+        if not spent:
+            return text, 0.0
+        guess = self.sizes * spent / (self.sizes @ self.timed)  # for cells not yet timed
+        ahead = self.left @ np.where(self.timed, self.seconds / np.maximum(self.timed, 1), guess)
+        remaining = datetime.timedelta(
+            seconds=round((time.monotonic() - self.began) * ahead / spent)
+        )
+        return f"{text}, about {remaining} left", spent / (spent + ahead)
