@@ -1,5 +1,6 @@
 """The variator that every learner shares: individuals by id, scaling and evaluation."""
 
+import functools
 import math
 import time
 from contextlib import closing
@@ -16,6 +17,16 @@ from protocol.config import Config
 from protocol.roles import Batch, Selection
 
 HISTORY = ("evaluations", "model_size", "model_seconds", "estimated_operations")
+
+
+@functools.cache
+def _load(kind: type[Learner]) -> None:
+    """Have a learner import and compile what it needs, so that this is not timed as its work."""
+    rng = np.random.default_rng(0)
+    learner, rows = kind(rng), np.arange(8)
+    for _ in range(2):
+        points, objectives = rng.random((2, 8, 3))
+        learner.propose(Population(rows, points, objectives, np.zeros(8), rows, rows), 8)
 
 
 class Breeder:
@@ -76,6 +87,7 @@ class Breeder:
         else:
             self.archive = selection.archive
             population = self._population(selection)
+            _load(type(self.learner))
             began = time.thread_time()
             unit = self.learner.propose(population, self.config.lambda_)
             self._cost = (self.learner.size, time.thread_time() - began, self.learner.operations)

@@ -30,7 +30,7 @@ class Strategies:
 
 @dataclass
 class Cma(Learner):
-    step: float = parameter(0.1, "Initial step size", 1e-9, 1)
+    step: float = parameter(0.05, "Initial step size", 1e-9, 1)
     rate_threshold: float = parameter(0.44, "Success rate above which the path stalls", 0, 1)
 
     strategies: Strategies | None = field(default=None, init=False)

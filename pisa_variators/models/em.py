@@ -1,6 +1,7 @@
 """Expectation maximisation. Dempster, Laird and Rubin, 1977; as in Bosman's MIDEA."""
 
 import math
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +9,6 @@ import numpy as np
 from pisa_variators.models.leader import leader_labels
 from pisa_variators.models.mixture import Mixture, MixtureModel, moments
 from protocol.parameters import parameter
-
-_CELLS = 1 << 17  # responsibilities that are held at once
 
 
 @dataclass
@@ -44,34 +43,24 @@ class Em(MixtureModel):
             count = min(2 * count, cap)
         return self.mixture(origin + scale * best.means, scale * best.deviations, best.weights)
 
-    def maximise(self, points: np.ndarray, model: Mixture) -> tuple[Mixture, float]:
+    def maximise(self, points: np.ndarray, start: Mixture) -> tuple[Mixture, float]:
         """The fitted mixture, and the mean log-likelihood before the last step."""
-        size, n = points.shape
-        terms = np.hstack((np.ones((size, 1)), points, points**2))
-        likelihood = -math.inf
-        for _ in range(self.iterations):
-            # A component's log density is linear in the terms, and so are its new moments.
-            precision = model.deviations**-2
-            constant = np.log(np.asarray(model.weights)) - np.log(model.deviations).sum(axis=1)
-            constant -= (model.means**2 * precision).sum(axis=1) / 2 + n * math.log(2 * math.pi) / 2
-            slopes = np.column_stack((constant, model.means * precision, -precision / 2))
-            sums, total = np.zeros_like(slopes), 0.0
-            step = max(_CELLS // len(model), 16)
-            for start in range(0, size, step):
-                chunk = terms[start : start + step]
-                shares = slopes @ chunk.T
-                top = shares.max(axis=0)
-                shares -= top
-                np.exp(shares.clip(-100.0, None, out=shares), out=shares)
-                density = shares.sum(axis=0)
-                sums += shares @ (chunk / density[:, None])
-                total += (top + np.log(density)).sum()
-            counts = sums[:, :1] + 1e-15
-            means = sums[:, 1 : n + 1] / counts
-            variances = np.maximum(sums[:, n + 1 :] / counts - means**2, 0.0) + self.floor
-            model = Mixture(means, np.sqrt(variances), counts[:, 0] / counts.sum())
-            self.operations += len(model) * (4.0 * terms.size + 20.0 * size)
-            previous, likelihood = likelihood, total / size
-            if abs(likelihood - previous) < self.tolerance:
-                break
-        return model, likelihood
+        from sklearn import exceptions, mixture  # slow to load, and state 0 does not need it
+
+        estimator = mixture.GaussianMixture(
+            len(start),
+            covariance_type="diag",
+            tol=self.tolerance,
+            reg_covar=self.floor,
+            max_iter=self.iterations,
+            weights_init=start.weights,
+            means_init=start.means,
+            precisions_init=start.deviations**-2,
+        )
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", exceptions.ConvergenceWarning)  # the cap is deliberate
+            estimator.fit(points if len(points) > 1 else points.repeat(2, axis=0))
+        self.operations += estimator.n_iter_ * len(start) * (8.0 * points.size + 40.0 * len(points))
+        weights = estimator.weights_ / estimator.weights_.sum()
+        fitted = Mixture(estimator.means_, np.sqrt(estimator.covariances_), weights)
+        return fitted, estimator.lower_bound_

@@ -14,7 +14,7 @@ from protocol.parameters import parameter
 @dataclass
 class Gart(MixtureModel):
     nodes: float = parameter(0.5, "Most nodes, as a share of the parents (gamma)", 0, 1)
-    vigilance: float = parameter(0.2, "Match that a node needs, for each variable (rho)", 1e-6, 1)
+    vigilance: float = parameter(0.1, "Match that a node needs, for each variable (rho)", 1e-6, 1)
     deviation: float = parameter(
         0.5, "A new node's deviations, as a share of the parents' (phi)", 0.001, 100
     )

@@ -46,7 +46,7 @@ def moments(
 @dataclass
 class MixtureModel(Model):
     spread: float = parameter(
-        0.5,
+        1.0,
         "Deviation of a component that has none, as a share of the root mean square distance to "
         "the nearest other centre",
         0.001,

@@ -12,7 +12,7 @@ from protocol.parameters import parameter
 @dataclass
 class Parzen(MixtureModel):
     bandwidth: float = parameter(
-        0.5, "A kernel's deviation, as a share of the offset to the nearest parent", 0.001, 100
+        1.5, "A kernel's deviation, as a share of the offset to the nearest parent", 0.001, 100
     )
 
     def fit(self, points: np.ndarray) -> Mixture:
