@@ -8,7 +8,8 @@ import numpy as np
 from pisa_selectors.pareto import nondominated
 from protocol.parameters import parameter
 
-_THRESHOLDS = {"domination": 0.002, "iprog": 1e-4}
+_THRESHOLDS = {"domination": 0.02, "iprog": 1e-4}
+_LAGS = {"domination": 50, "iprog": 10}
 
 
 @dataclass
@@ -21,11 +22,13 @@ class Mgbm:
         choices=("domination", "iprog"),
     )
     threshold: float | None = parameter(
-        None, "Progress below which a run stops; without it, 0.002 or, for iprog, 0.0001"
+        None, "Progress below which a run stops; without it, 0.02 or, for iprog, 0.0001"
     )
     noise: float = parameter(0.1, "Variance of a measurement (R)", 1e-12)
     process_noise: float = parameter(0.001, "Variance of progress's drift (Q); 0 as published", 0)
-    lag: int = parameter(10, "Generations between the fronts compared; 1 as published", 1, 1000)
+    lag: int | None = parameter(
+        None, "Generations between the fronts compared; without it, 50 or, for iprog, 10", 1, 1000
+    )
 
     estimate: float = field(default=1.0, init=False)
     variance: float | None = field(default=None, init=False)
@@ -43,7 +46,7 @@ class Mgbm:
             progress = (old_distance - distance) / (len(self.past) - 1)
         else:
             progress = domination_rate(old_front, front)
-        if len(self.past) > self.lag:
+        if len(self.past) > (self.lag or _LAGS[self.measure]):
             self.past.popleft()
         predicted = (self.noise if self.variance is None else self.variance) + self.process_noise
         gain = predicted / (predicted + self.noise)

@@ -20,7 +20,7 @@ def truncate(points: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """
     shifted = points - points.min(axis=0)
     scaled = np.ldexp(shifted, -np.frexp(shifted.max())[1])  # a power of two keeps ties tied
-    order = _spatial_order(scaled)
+    order = spatial_order(scaled)
     leaves = scaled[np.pad(order, (0, -len(order) % _LEAF), "edge")]
     leaves = leaves.reshape(-1, _LEAF, points.shape[1]).transpose(0, 2, 1).copy()
     low, high = leaves.min(axis=2).T.copy(), leaves.max(axis=2).T.copy()
@@ -29,7 +29,7 @@ def truncate(points: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     return order[alive], nearest[alive]
 
 
-def _spatial_order(points: np.ndarray) -> np.ndarray:
+def spatial_order(points: np.ndarray) -> np.ndarray:
     """An order in which each run of _LEAF points is compact, as in a k-d tree."""
     order = np.arange(len(points))
     pending = [order]

@@ -26,7 +26,8 @@ def _load(kind: type[Learner]) -> None:
     learner, rows = kind(rng), np.arange(8)
     for _ in range(2):
         points, objectives = rng.random((2, 8, 3))
-        learner.propose(Population(rows, points, objectives, np.zeros(8), rows, rows), 8)
+        values = objectives, np.zeros(8)
+        learner.propose(Population(rows, points, *values, rows, rows, *values), 8)
 
 
 class Breeder:
@@ -111,6 +112,8 @@ class Breeder:
             self.violation[ids],
             row[selection.parents],
             row[self.offspring],
+            self.objectives.take(self.offspring, 0),
+            self.violation[self.offspring],
         )
 
     def _evaluate(self, deadline: float) -> bool:

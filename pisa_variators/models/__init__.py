@@ -22,6 +22,8 @@ class Population:
     violation: np.ndarray  # 0 if feasible; inf for a failed evaluation
     parents: np.ndarray  # rows, perhaps with repeats
     offspring: np.ndarray  # the row of each point of the last batch, or -1 if it did not survive
+    offspring_objectives: np.ndarray  # of the whole last batch
+    offspring_violation: np.ndarray
 
 
 @dataclass
