@@ -24,7 +24,7 @@ def write_exports(folder: Path, setup: Setup, files: dict[int, Path]) -> None:
     write_fronts(folder / "fronts.txt", (load_result(path) for _, path in runs))
     names = [f"f{i + 1}" for i in range(setup.config.dim)]
     problem = setup.problem
-    shown = {}
+    shown: dict[str, np.ndarray] = {}
     with (
         replacing(folder / "solutions.csv") as solutions,
         replacing(folder / "generations.csv") as generations,

@@ -115,11 +115,11 @@ def _offer(
             hits = np.int32(0)
             for j in range(width):
                 hits = np.int32(hits + (own[j] > seconds[j]))
-            j, end = np.uint64(0), count + hits
+            at, end = np.uint64(0), count + hits
             while count < end:
-                touched[count], found[count] = chunk * width + np.int64(j), own[j]
-                count += own[j] > seconds[j]
-                j += np.uint64(1)
+                touched[count], found[count] = chunk * width + np.int64(at), own[at]
+                count += own[at] > seconds[at]
+                at += np.uint64(1)
 
         leads = 0
         for k in range(count):

@@ -88,7 +88,7 @@ class Breeder:
         else:
             self.archive = selection.archive
             population = self._population(selection)
-            _load(type(self.learner))
+            _load(type(self.learner))  # type: ignore[arg-type]
             began = time.thread_time()
             unit = self.learner.propose(population, self.config.lambda_)
             self._cost = (self.learner.size, time.thread_time() - began, self.learner.operations)

@@ -9,6 +9,7 @@ from numba.core import event
 
 from protocol.errors import say
 
+Index = Any  # a whole number in a kernel, where numba mixes int and numpy's integers freely
 F = TypeVar("F", bound=Callable[..., Any])
 
 

@@ -139,7 +139,7 @@ def read_table(path: Path) -> Table:
             "Give every row the same columns, and put # before a note."
         )
     blocks = np.zeros(len(kept), np.int64)
-    for row in np.flatnonzero(np.diff(numbers) > 1):
+    for row in np.flatnonzero(np.diff(numbers) > 1).tolist():
         blocks[row + 1] = any("#" not in line for line in lines[kept[row] + 1 : kept[row + 1]])
     return Table(path, header, data, numbers, blocks.cumsum(), delimiter, width)
 

@@ -73,8 +73,8 @@ def _given(case: Case) -> np.ndarray | None:
 
     for settings in (each.problem for each in case.algorithms):
         if settings.get("problem") in PROBLEMS:
-            keys = "problem", "objectives", "variables", "k"
-            if (front := get_problem(*map(settings.get, keys)).front(SAMPLE)) is not None:
+            sizes = map(settings.get, ("objectives", "variables", "k"))
+            if (front := get_problem(settings["problem"], *sizes).front(SAMPLE)) is not None:
                 return front
     raise InputError("no run folder names a problem with a known front. Give the front as a file.")
 

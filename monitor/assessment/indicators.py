@@ -16,7 +16,7 @@ INDICATORS = {
 CORNER = 2.1
 DIRECTIONS = 1 << 14
 EXACT_POINTS = {1: 50_000, 2: 50_000, 3: 50_000, 4: 20_000, 5: 3_000, 6: 400, 7: 100, 8: 50}
-_PARTS = 4  # of a sampled reference set, whose spread gives the error
+_PARTS = 16  # of a sampled reference set, whose spread gives the error
 
 
 class Scorer:

@@ -111,7 +111,7 @@ def _run_all(runner: "Runner", runs: int) -> None:
             result = runner.run(
                 number,
                 [
-                    lambda loop, label=label: progress.show(  # type: ignore[misc]
+                    lambda loop, label=label: progress.show(
                         f"{label}, generation {loop.generation}",
                         loop.generation / max(generations, 1),
                     )

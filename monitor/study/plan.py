@@ -137,7 +137,7 @@ def _dotted(table: Any, key: str) -> dict[str, Any]:
     """`set` or `sweep` as a flat table, however TOML has nested its dotted keys."""
     if not isinstance(table, dict):
         raise InputError(f"{key} is {brief(table)}. Write, for example, {key}.variator.beta = ...")
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in table.items():
         nested = isinstance(value, dict) and name not in _BY_OBJECTIVES
         flat |= {f"{name}.{k}": v for k, v in value.items()} if nested else {name: value}
@@ -239,7 +239,7 @@ def _aim(setup: Setup) -> Setup:
             f"{variator.name} cannot be told to solve this very problem. Give it a study of its "
             "own, without `problems`."
         )
-    values = dict(problem.keys or {}, problem=problem.name.upper())
+    values: dict[str, Any] = dict(problem.keys or {}, problem=problem.name.upper())
     if k := values["number_position_variables"]:
         values["number_distance_variables"] = problem.n_variables - k
     given = {key: value for key, value in values.items() if value is not None}

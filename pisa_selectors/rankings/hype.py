@@ -60,7 +60,9 @@ class Hype(Ranking):
     def _reduce(self, objectives: np.ndarray, removals: int) -> np.ndarray:
         return _remove(*self._rays(objectives, removals), removals)
 
-    def _rays(self, objectives: np.ndarray, k: int) -> tuple[np.ndarray, ...]:
+    def _rays(
+        self, objectives: np.ndarray, k: int
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """Each ray's points in the order met, their number, its weight, and points' heights."""
         if self.bound is None:
             columns = unit_columns(objectives) / 1.5

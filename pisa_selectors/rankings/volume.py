@@ -31,6 +31,7 @@ class Volume(Ranking):
     anchors: np.ndarray | None = field(default=None, init=False)  # the front's ends so far
     low: np.ndarray = field(init=False)
     span: np.ndarray = field(init=False)
+    first_span: np.ndarray = field(init=False)
     inverses: np.ndarray | None = field(default=None, init=False)
     coverage: Coverage = field(init=False)
     covered: np.ndarray = field(default_factory=lambda: np.empty(0), init=False)
@@ -47,18 +48,26 @@ class Volume(Ranking):
         return rows, ranks[rows]
 
     def _follow_range(self, objectives: np.ndarray, front: np.ndarray) -> None:
-        """The ends are remembered, or losing one would shrink the range and lose the next."""
+        """The ends are remembered, or losing one would shrink the range and lose the next.
+
+        Trade-offs are judged by the first spread too, so that a collapsed range can reopen.
+        """
         if self.anchors is None:
             self.anchors, self.low = front[:0], front.min(axis=0)
             self.span = np.ptp(objectives, axis=0)
             self.span[self.span == 0] = 1.0
+            usual = np.median(objectives, axis=0) - self.low
+            self.first_span = np.where(usual > 0, usual, self.span)
         front = np.concatenate((self.anchors, front))
         self.low = np.minimum(self.low, front.T.copy().min(axis=1))
-        scaled = _scale(front, self.low, self.span)
-        front = front[nondominated(scaled + self.tradeoff * scaled.sum(axis=1, keepdims=True))]
+        front = front[self._worthwhile(front, self.span) | self._worthwhile(front, self.first_span)]
         self.anchors = front[front.argmax(axis=0)]
         span, whole = self.anchors.diagonal() - self.low, objectives.T.copy().max(axis=1) - self.low
         self.span = np.where(span > 1e-9 * whole, span, np.where(whole > 0, whole, self.span))
+
+    def _worthwhile(self, front: np.ndarray, span: np.ndarray) -> np.ndarray:
+        scaled = _scale(front, self.low, span)
+        return nondominated(scaled + self.tradeoff * scaled.sum(axis=1, keepdims=True))
 
     def _reduce(self, objectives: np.ndarray, front: np.ndarray, count: int) -> np.ndarray:
         if np.array_equal(objectives[:count], self.covered) and self._range_holds():

@@ -7,7 +7,7 @@ that call these kernels: delete `__pycache__` after one.
 
 import numpy as np
 
-from protocol.kernel import vector_kernel
+from protocol.kernel import Index, vector_kernel
 
 FAR = 1e15  # a coordinate that no point comes near
 
@@ -19,7 +19,7 @@ def centred(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 @vector_kernel
-def measure(centres: np.ndarray, count: int, x: np.ndarray, squares: np.ndarray) -> None:
+def measure(centres: np.ndarray, count: Index, x: np.ndarray, squares: np.ndarray) -> None:
     """The squared distances from x to the first `count` centres."""
     n = len(x)
     for j in range(count):
@@ -39,7 +39,7 @@ def measure(centres: np.ndarray, count: int, x: np.ndarray, squares: np.ndarray)
 
 
 @vector_kernel
-def smallest(values: np.ndarray, count: int) -> int:
+def smallest(values: np.ndarray, count: Index) -> Index:
     """The first index of the least of `count` non-negative float32 values."""
     least = np.int64(1) << 62
     for j in range(count):  # such floats order like their bits, which leaves room for the index

@@ -7,7 +7,7 @@ import numpy as np
 
 from pisa_variators.models.geometry import FAR, centred, measure, nearest_centre, smallest
 from pisa_variators.models.mixture import Mixture, MixtureModel, moments
-from protocol.kernel import kernel, vector_kernel
+from protocol.kernel import Index, kernel, vector_kernel
 from protocol.parameters import parameter
 
 _DEGREE = 64  # a node with this many edges takes no more until one expires
@@ -105,7 +105,7 @@ def _epoch(
     squares = np.empty(cap, np.float32)
     gaps = np.ones(_DEGREE)
     free = [node for node in range(cap - 1, -1, -1) if degrees[node] == 0]
-    top = np.int64(0)  # the nodes from here on are free
+    top: Index = np.int64(0)  # the nodes from here on are free
     for node in range(cap):
         top = node + 1 if degrees[node] else top
     work = 0.0
@@ -118,7 +118,7 @@ def _epoch(
         wins[best] += 1
         _join(edges, degrees, wins, best, smallest(squares, top))
         for k in range(degrees[best] - 1, -1, -1):
-            other = np.int64(edges[best, k, 0])
+            other: Index = np.int64(edges[best, k, 0])
             if wins[best] + wins[other] - edges[best, k, 1] > edge_age and degrees[best] > 1:
                 _cut(edges, degrees, best, other)
                 if degrees[other] == 0:
@@ -149,7 +149,7 @@ def _epoch(
             for node in range(top):
                 squares[node] = 1 / (errors[node] + 1e-30) if degrees[node] else 1e37
             worst = smallest(squares, top)
-            partner = np.int64(edges[worst, 0, 0])
+            partner: Index = np.int64(edges[worst, 0, 0])
             for k in range(degrees[worst]):
                 partner = (
                     edges[worst, k, 0] if errors[edges[worst, k, 0]] > errors[partner] else partner

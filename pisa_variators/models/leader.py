@@ -7,7 +7,7 @@ import numpy as np
 
 from pisa_variators.models.geometry import centred, measure, smallest
 from pisa_variators.models.mixture import Mixture, MixtureModel
-from protocol.kernel import kernel
+from protocol.kernel import Index, kernel
 from protocol.parameters import parameter
 
 SETTLED = 5
@@ -39,7 +39,7 @@ def leader_labels(
 @kernel
 def _cluster(
     points: np.ndarray, order: np.ndarray, reach: float, cap: int, settled: int
-) -> tuple[np.ndarray, int]:
+) -> tuple[np.ndarray, Index]:
     n = points.shape[1]
     leaders = np.empty((n, cap), np.float32)
     sums = np.zeros((cap, n))

@@ -39,7 +39,10 @@ def get_problem(
         problem = read_problem(Path(name))
     elif key in PROBLEMS:
         family = importlib.import_module(f"{__name__}.{PROBLEMS[key]}")
-        options = {"wfg": {"k": k and _K.convert(k)}, "classic": {"stock": stock}}
+        options: dict[str, dict[str, object]] = {
+            "wfg": {"k": k and _K.convert(k)},
+            "classic": {"stock": stock},
+        }
         problem = family.create(key, objectives, variables, **options.get(PROBLEMS[key], {}))
     else:
         raise InputError(f"unknown problem {brief(name)}. {suggest(key, [*PROBLEMS, 'FILE.toml'])}")

@@ -128,7 +128,8 @@ def _command(words: list[str], folder: Path) -> tuple[list[str], list[Path]]:
     """The command as it runs from a scratch folder, and the files that it names."""
     if not words:
         raise InputError('command is empty. Write, for example, ["python", "simulate.py"].')
-    arguments, files = [], []
+    arguments: list[str] = []
+    files: list[Path] = []
     for word in words:
         flag, equals, value = word.partition("=") if word.startswith("-") else ("", "", word)
         beside = folder / value

@@ -5,7 +5,7 @@ the centre of its own samples. Neighbours are found in objective space. The weig
 scout's model, carry over from one generation to the next.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -16,7 +16,11 @@ from pisa_variators.models.blend.scout import SEARCHES, Scout
 from protocol.errors import InputError, suggest
 from protocol.parameters import parameter
 
+PARTS = [*SAMPLERS, *SEARCHES]
 _LARGE_MOVE = 0.1  # of an objective's range; a longer move earns no more
+_FLOORS = {"step": 0.1, "fresh": 0.1}  # escapes from local optima are too rare to earn a weight
+_FLOOR = 0.02
+_CONVERGED = 0.1  # as fewer offspring than this survive, more of them are fresh
 
 
 @dataclass
@@ -28,72 +32,76 @@ class Blend(Learner):
     memory: float = parameter(0.9, "Share of the samplers' record that outlasts a generation", 0, 1)
     scout_share: float = parameter(0.25, "Share of the offspring that the scout may use", 0, 0.4)
     without: str | None = parameter(
-        None, f"Parts to switch off, with commas between: {', '.join([*SAMPLERS, *SEARCHES])}"
+        None, f"Parts to switch off, with commas between: {', '.join(PARTS)}"
     )
-    start: float = parameter(3.0, "")
-    gap: float = parameter(0.6, "")
-    tiny: float = parameter(1e-3, "")
-    lift: float = parameter(1.0, "")
-
-    origins: np.ndarray = field(init=False)  # the objectives of the last samples' parents
-    kinds: np.ndarray | None = field(default=None, init=False)  # and their samplers
 
     def __post_init__(self) -> None:
-        off = set(self.without.split(",")) if self.without else set()
-        for name in off - {*SAMPLERS, *SEARCHES}:
-            raise InputError(f"blend has no part {name!r}. {suggest(name, [*SAMPLERS, *SEARCHES])}")
-        self.samplers = [each for name, each in SAMPLERS.items() if name not in off]
-        if not self.samplers:
+        off = set((self.without or "").lower().replace(",", " ").split())
+        for name in off - {*PARTS}:
+            raise InputError(f"blend has no part {name!r}. {suggest(name, PARTS)}")
+        self.names = [name for name in SAMPLERS if name not in off]
+        if not self.names:
             raise InputError("blend needs at least one sampler. Switch fewer off.")
-        self.size = len(self.samplers)
-        self.earned, self.tried = np.zeros((2, self.size))
-        self.floors = np.array([floor * (self.lift if floor > .05 else 1) for _, floor in self.samplers])
+        self.size = len(self.names)
+        self.floors = np.array([_FLOORS.get(name, _FLOOR) for name in self.names])
+        self.is_fresh = np.array(self.names) == "fresh"
+        self.record = np.zeros((3, self.size))  # each sampler's tries, survivors and rewards
         self.scout = Scout(self.rng, [each for name, each in SEARCHES.items() if name not in off])
-        self.scout.start = self.start
-        self.phases: np.ndarray | None = None
+        self.kinds = np.empty(0, np.int64)  # the samplers of the last offspring
+        self.origins = np.empty((0, 0))  # and their parents' objectives
+        self.phases: np.ndarray = np.empty(0)
 
     def propose(self, population: Population, count: int) -> np.ndarray:
-        X = population.points
+        X, scout = population.points, self.scout
         known = population.objectives.compress(np.isfinite(population.violation), axis=0).T.copy()
         low, high = known.min(axis=1), known.max(axis=1)
         span = np.where(high > low, high - low, 1.0)
         objectives = np.minimum(population.objectives, high)
-        if self.kinds is not None:
-            self._reward(self.kinds, population, span)
-        if self.phases is None:
-            self.phases = self.rng.random(X.shape[1])
+        if len(self.kinds):
+            self._reward(population, span)
+        else:
+            self.phases = self.rng.random(X.shape[1:])
         with one_thread():
-            settled = _settled(X, self.gap)
-            scouted = self.scout.propose(population, span, settled, count, self.scout_share)
+            settled = _settled(X)
+            scouted = scout.propose(population, span, settled, count, self.scout_share)
             count -= len(scouted)
             rows = population.parents[self.rng.integers(len(population.parents), size=count)]
-            view = Neighbourhood(
-                self.rng, X, (objectives - low) / span, self.neighbours, settled, self.phases
+            facts = self.neighbours, settled, self.phases, scout.champion, scout.shape
+            points = self._sample(
+                Neighbourhood(self.rng, X, (objectives - low) / span, *facts), rows
             )
-            view.champion, view.shape, view.tiny = self.scout.champion, self.scout.shape, self.tiny
-            points = self._sample(view, rows)
         self.origins = objectives[rows]
         self.operations = count * (2.0 * min(len(X), 256) * len(span) + 8.0 * X.shape[1])
-        self.operations += 3.0 * X.size + self.scout.operations
+        self.operations += 3.0 * X.size + scout.operations
         return np.concatenate((points, scouted))
 
-    def _reward(self, kinds: np.ndarray, population: Population, span: np.ndarray) -> None:
+    def _reward(self, population: Population, span: np.ndarray) -> None:
         """Credit survivors by how far they moved, since tiny changes survive too easily."""
-        moved = np.abs(population.offspring_objectives[: len(kinds)] - self.origins) / span
-        rewards = np.minimum(moved.max(axis=1), _LARGE_MOVE) * (population.offspring[: len(kinds)] >= 0)
-        self.earned = self.memory * self.earned + np.bincount(kinds, rewards, self.size)
-        self.tried = self.memory * self.tried + np.bincount(kinds, minlength=self.size)
+        own = slice(len(self.kinds))
+        survived = population.offspring[own] >= 0
+        moved = np.abs(population.offspring_objectives[own] - self.origins) / span
+        rewards = np.minimum(moved.max(axis=1), _LARGE_MOVE) * survived
+        self.record *= self.memory
+        self.record += [
+            np.bincount(self.kinds, each, self.size) for each in (None, survived, rewards)
+        ]
+
+    def _weights(self) -> np.ndarray:
+        tried, survived, earned = self.record
+        rates = (earned + 1e-12) / (tried + 1)
+        survival = (survived @ ~self.is_fresh + 1) / (tried @ ~self.is_fresh + 1)
+        restless = min(max(_CONVERGED / survival, 1) ** 2, 15)
+        weights = rates / rates.sum() + self.floors * np.where(self.is_fresh, restless, 1)
+        return weights / weights.sum()
 
     def _sample(self, view: Neighbourhood, rows: np.ndarray) -> np.ndarray:
-        rates = (self.earned + 1e-12) / (self.tried + 1)
-        weights = rates / rates.sum() + self.floors
-        sizes = self.rng.multinomial(len(rows), weights / weights.sum())
+        sizes = self.rng.multinomial(len(rows), self._weights())
         self.kinds = np.repeat(np.arange(self.size), sizes)
         parents = view.points[rows]
         points = parents.copy()
-        for (sampler, _), size, end in zip(self.samplers, sizes.tolist(), sizes.cumsum().tolist()):
+        for name, size, end in zip(self.names, sizes.tolist(), sizes.cumsum().tolist()):
             if size:
-                sampler(view, rows[end - size : end], points[end - size : end])
+                SAMPLERS[name](view, rows[end - size : end], points[end - size : end])
         points.clip(0.0, 1.0, out=points)
         clones = (points == parents).all(axis=1)
         if clones.any():
@@ -103,11 +111,12 @@ class Blend(Learner):
         return points
 
 
-def _settled(points: np.ndarray, gap) -> np.ndarray:
-    """A mask of the variables on which the members nearly agree, or of all if few do.
+def _settled(points: np.ndarray) -> np.ndarray:
+    """A mask of the variables on which the members nearly agree, or of all if few clearly do.
 
     Such variables tend to decide the distance from the front, and the others the place on it.
     """
     spread = points.std(axis=0)
     narrow = spread < spread.max() / 2
-    return narrow if 3 * narrow.sum() >= len(narrow) and spread[narrow].max() < gap * spread[~narrow].min() else np.ones_like(narrow)
+    clear = 3 * narrow.sum() >= len(narrow) and spread[narrow].max() < 0.6 * spread[~narrow].min()
+    return narrow if clear else np.ones_like(narrow)

@@ -19,8 +19,8 @@ class Neighbourhood:
     neighbours: int
     settled: np.ndarray
     phases: np.ndarray  # where each variable is in its sequence of fresh values
-    champion: tuple[np.ndarray, np.ndarray] | None = None  # the scout's point and its variables
-    shape: tuple[np.ndarray, np.ndarray] | None = None  # variables, and their covariance factor
+    champion: tuple[np.ndarray, np.ndarray] | None  # the scout's point and its variables
+    shape: tuple[np.ndarray, np.ndarray] | None  # variables, and their covariance factor
 
     def anyone(self, count: int) -> np.ndarray:
         return self.points[self.rng.integers(len(self.points), size=count)]
@@ -60,18 +60,12 @@ def shift(view: Neighbourhood, rows: np.ndarray, x: np.ndarray) -> None:
     x += view.scales(len(x), 0.1, 1.0) * (pair[0] - pair[1])
 
 
-def part(view, rows, x):
-    y = x.copy()
-    shift(view, rows, y)
-    lots = view.rng.random(x.shape)
-    limits = np.maximum(0.6 * view.rng.random(len(x)), lots.min(axis=1))
-    np.copyto(x, y, where=lots <= limits[:, None])
-
-
 def edge(view: Neighbourhood, rows: np.ndarray, x: np.ndarray) -> None:
     """One variable's distance from its nearer bound, raised to a random power."""
     cells = np.arange(len(x)), view.rng.integers(x.shape[1], size=len(x))
-    gaps = np.maximum(np.minimum(x[cells], 1 - x[cells]), 1e-30) ** view.rng.lognormal(0, 0.7, len(x))
+    gaps = np.maximum(np.minimum(x[cells], 1 - x[cells]), 1e-30) ** view.rng.lognormal(
+        0, 0.7, len(x)
+    )
     x[cells] = np.where(x[cells] < 0.5, gaps, 1 - gaps)
 
 
@@ -81,13 +75,13 @@ def stride(view: Neighbourhood, rows: np.ndarray, x: np.ndarray) -> None:
         return
     columns, factor = view.shape
     noise = view.rng.standard_normal((len(x), len(columns)))
-    x[:, columns] += view.scales(len(x), 0.003, 0.3) * noise @ factor.T
+    x[:, columns] += view.scales(len(x), 0.01, 1.0) * noise @ factor.T
 
 
 def step(view: Neighbourhood, rows: np.ndarray, x: np.ndarray) -> None:
     """One variable moved, at a log-uniform scale."""
     columns = view.rng.integers(x.shape[1], size=len(x))
-    moves = view.scales(len(x), view.tiny, 0.3)[:, 0] * view.rng.standard_normal(len(x))
+    moves = view.scales(len(x), 0.001, 0.3)[:, 0] * view.rng.standard_normal(len(x))
     x[np.arange(len(x)), columns] += moves
 
 
@@ -100,14 +94,6 @@ def fresh(view: Neighbourhood, rows: np.ndarray, x: np.ndarray) -> None:
 
 Sampler = Callable[[Neighbourhood, np.ndarray, np.ndarray], None]
 
-# Each with the least weight that it keeps. Escapes from local optima are too rare to earn one.
-SAMPLERS: dict[str, tuple[Sampler, float]] = {
-    "cross": (cross, 0.02),
-    "graft": (graft, 0.02),
-    "shift": (shift, 0.02),
-    "part": (part, 0.02),
-    "edge": (edge, 0.02),
-    "stride": (stride, 0.02),
-    "step": (step, 0.1),
-    "fresh": (fresh, 0.1),
+SAMPLERS: dict[str, Sampler] = {
+    each.__name__: each for each in (cross, graft, shift, stride, edge, step, fresh)
 }

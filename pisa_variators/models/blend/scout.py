@@ -14,6 +14,7 @@ from pisa_variators.models.blend.cmaes import CmaEs
 from pisa_variators.models.blend.sweep import Sweep
 
 _SOFTNESS = 0.3  # of the maximum over the objectives, in ranges; a hard one makes sharp ridges
+_DELAY = 3  # populations of offspring before the first search
 _WORTHWHILE = 0.003  # a gain below this halves the effort on that kind of search
 
 
@@ -45,10 +46,14 @@ class Scout:
         self.sent = np.empty((0, 0))
         self.offspring = 0  # of the whole run
         self.operations = 0.0
-        self.log = []
 
     def propose(
-        self, population: Population, span: np.ndarray, settled: np.ndarray, count: int, share: float
+        self,
+        population: Population,
+        span: np.ndarray,
+        settled: np.ndarray,
+        count: int,
+        share: float,
     ) -> np.ndarray:
         """The scout's points, which must come last among the `count` offspring."""
         if self.search and len(self.sent):
@@ -56,7 +61,7 @@ class Scout:
         size, n = population.points.shape
         self.offspring += count
         self.sent, self.operations = np.empty((0, n)), 0.0
-        if not self.kinds or self.offspring < self.start * size:
+        if not self.kinds or self.offspring < _DELAY * size:
             return self.sent
         most = min(int(share * self.efforts[self.turn] * count + self.rng.random()), count - 1)
         if not most:
@@ -65,7 +70,10 @@ class Scout:
             row = self.rng.choice(population.parents)
             if not np.isfinite(population.violation[row]):
                 return self.sent
-            self.base, self.origin = population.points[row].copy(), population.objectives[row].copy()
+            self.base, self.origin = (
+                population.points[row].copy(),
+                population.objectives[row].copy(),
+            )
             self.span, self.variables = span, settled
             self.best, self.champion = (population.violation[row], 0.0), None
             self.search = self.kinds[self.turn](self.rng, self.base[settled], int(share * count))
@@ -92,7 +100,6 @@ class Scout:
             columns = np.flatnonzero(self.variables)[search.columns]
             self.shape = columns, search.factor / np.linalg.norm(search.factor[:, -1])
         if search.finished():
-            self.log.append((self.turn, self.offspring, int(self.variables.sum()), round(float(self.best[1]), 4)))
             gained = self.champion and self.best[1] < -_WORTHWHILE
             self.efforts[self.turn] = 1.0 if gained else max(self.efforts[self.turn] / 2, 0.25)
             self.search, self.turn = None, (self.turn + 1) % len(self.kinds)
