@@ -12,6 +12,7 @@ from numba import types
 from numba.extending import intrinsic, models, register_model
 
 WORDS = 8
+BLOCK = 64 * WORDS
 _WORD = ir.IntType(64)
 _VECTOR = ir.VectorType(_WORD, WORDS)
 
