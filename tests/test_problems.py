@@ -1,4 +1,5 @@
 import json
+import math
 
 import moocore
 import numpy as np
@@ -7,6 +8,7 @@ from pymoo.problems import get_problem as pymoo_problem
 
 from pisa_variators import Problem, get_problem
 from pisa_variators.catalogue import PROBLEMS
+from pisa_variators.problems.elementary import cospi, power
 from protocol.errors import InputError
 
 
@@ -76,3 +78,14 @@ def test_default_sizes():
 def test_mistakes(make, complaint):
     with pytest.raises(InputError, match=complaint):
         make()
+
+
+def test_the_kernels_cosine_and_power_agree_with_the_c_librarys():
+    rng = np.random.default_rng(0)
+    for x in rng.uniform(-2, 2, 2000):
+        assert cospi(x) == pytest.approx(math.cos(math.pi * x), abs=2e-15)
+    assert max(abs(cospi(x)) for x in np.geomspace(1e-12, 1e-6, 2000)) == 1
+    assert [cospi(x) for x in (0.0, 61.0, -122.0, 0.5)] == [1, -1, 1, 0]
+    for x, p in zip(rng.random(2000) ** rng.choice([1, 50], 2000), 50 ** rng.uniform(-1, 1, 2000)):
+        assert power(x, p) == pytest.approx(x**p, rel=1e-12, abs=1e-300)
+    assert [power(x, 0.02) for x in (0.0, -0.0, 1.0)] == [0, 0, 1]

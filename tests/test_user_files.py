@@ -149,9 +149,8 @@ def test_any_text_gives_a_result_or_a_clear_error(text):
 
 
 VALUES = st.sampled_from(
-    '0|-1|3|0.5|1e99|nan|true|""|"x"|"wfg4"|"a\\u0000"|[]|[3]|[0.5, "a"]|[[1]]|{}|{3 = 9}|{a.b = [1]}|2020-01-01'.split(
-        "|"
-    )
+    '0|-1|3|0.5|1e99|nan|true|""|"x"|"wfg4"|"a\\u0000"|[]|[3]|[0.5, "a"]|[[1]]|{}|'
+    "{3 = 9}|{a.b = [1]}|2020-01-01".split("|")
 )
 PROBLEM = {"command": '["sh"]', "objectives": "2", "lower": "[0]", "upper": "[1]"}
 STUDY = {"problems": '["wfg4"]', "objectives": "[3]", "algorithms.a.variator": '"sbx"'}

@@ -1,11 +1,14 @@
 """The real-valued ZDT problems, and the other problems of ETH's DTLZ variator."""
 
+import math
 from functools import partial
 
 import numpy as np
 
 from pisa_variators.problems.benchmark import Benchmark, best_of, cube, simplex, undominated_range
+from pisa_variators.problems.elementary import cospi
 from protocol.errors import InputError
+from protocol.kernel import kernel, vector_kernel
 
 _VARIABLES = {"zdt4": 10, "zdt6": 10, "kur": 3, "comet": 3, "sphere": 100, "qv": 100}
 _ZDT6_BEST = 0.0814577965  # the x1 at which f1 is least
@@ -41,19 +44,33 @@ def create(name: str, dim: int | None, n: int | None, stock: bool) -> Benchmark:
     )
 
 
-def _zdt(number: int, lift: float, X: np.ndarray) -> np.ndarray:
-    f1, rest = X[:, 0], X[:, 1:]
-    if number == 4:
-        g = 1 + (rest**2 - 10 * np.cos(4 * np.pi * rest) + 10).sum(axis=1)
-    elif number == 6:
-        f1 = 1 - np.exp(-4 * f1) * np.sin(6 * np.pi * f1) ** 6
-        g = 1 + 9 * rest.mean(axis=1) ** 0.25
+@vector_kernel
+def _zdt_sum(rugged: bool, X: np.ndarray, row: int) -> float:
+    total = 0.0
+    if rugged:
+        for i in range(1, X.shape[1]):
+            total += X[row, i] ** 2 + 10 * (1 - cospi(4 * X[row, i]))
     else:
-        g = 1 + 9 * rest.mean(axis=1)
-    h = 1 - (f1 / g) ** (2 if number in (2, 6) else 0.5)
-    if number == 3:
-        h -= f1 / g * np.sin(10 * np.pi * f1)
-    return np.column_stack((f1, g * h + lift))
+        for i in range(1, X.shape[1]):
+            total += X[row, i]
+    return total
+
+
+@kernel
+def _zdt(number: int, lift: float, X: np.ndarray) -> np.ndarray:
+    F = np.empty((len(X), 2))
+    for row in range(len(X)):
+        f1, total = X[row, 0], _zdt_sum(number == 4, X, row)
+        mean = total / (X.shape[1] - 1)
+        g = 1 + (total if number == 4 else 9 * mean)
+        if number == 6:
+            f1 = 1 - math.exp(-4 * f1) * cospi(6 * f1 - 0.5) ** 6
+            g = 1 + 9 * math.sqrt(math.sqrt(mean))
+        h = 1 - ((f1 / g) ** 2 if number == 2 or number == 6 else math.sqrt(f1 / g))
+        if number == 3:
+            h -= f1 / g * cospi(10 * f1 - 0.5)
+        F[row, 0], F[row, 1] = f1, g * h + lift
+    return F
 
 
 def _zdt_front(zdt: partial[np.ndarray], count: int) -> np.ndarray:

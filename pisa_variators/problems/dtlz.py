@@ -6,8 +6,9 @@ from functools import partial
 import numpy as np
 
 from pisa_variators.problems.benchmark import Benchmark, cube, simplex, sphere, undominated_range
+from pisa_variators.problems.elementary import cospi, power
 from protocol.errors import InputError
-from protocol.kernel import kernel
+from protocol.kernel import kernel, vector_kernel
 
 
 def create(name: str, dim: int | None, n: int | None) -> Benchmark:
@@ -51,28 +52,36 @@ def _front(number: int, dim: int, count: int) -> np.ndarray:
     return _evaluate(number, dim, X)
 
 
+@vector_kernel
+def _distance(number: int, x: np.ndarray) -> float:
+    g = 0.0
+    if number == 1 or number == 3:
+        for i in range(len(x)):
+            g += 100 * ((x[i] - 0.5) ** 2 + (1 - cospi(20 * (x[i] - 0.5))))
+    elif number == 6:
+        for i in range(len(x)):
+            g += power(x[i], 0.1)
+    elif number == 7:
+        for i in range(len(x)):
+            g += x[i]
+        g *= 9 / len(x)
+    else:
+        for i in range(len(x)):
+            g += (x[i] - 0.5) ** 2
+    return g
+
+
 @kernel
 def _evaluate(number: int, dim: int, X: np.ndarray) -> np.ndarray:
-    n = X.shape[1]
     F = np.empty((len(X), dim))
     for row in range(len(X)):
-        g = 0.0
-        for i in range(dim - 1, n):
-            x = X[row, i]
-            if number == 1 or number == 3:
-                g += 100 * (1 + (x - 0.5) ** 2 - math.cos(20 * math.pi * (x - 0.5)))
-            elif number == 6:
-                g += x**0.1
-            elif number == 7:
-                g += 9 * x / (n - dim + 1)
-            else:
-                g += (x - 0.5) ** 2
+        g = _distance(number, X[row, dim - 1 :])
         rest = dim * (2 + g) if number == 7 else (1 + g) / (2 if number == 1 else 1)
         for i in range(dim - 1):
             x = X[row, i]
             if number == 7:
                 F[row, i] = x
-                rest -= x * (1 + math.sin(3 * math.pi * x))
+                rest -= x * (1 + cospi(3 * x - 0.5))
             elif number == 1:
                 F[row, dim - 1 - i] = rest * (1 - x)
                 rest *= x

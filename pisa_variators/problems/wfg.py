@@ -9,8 +9,11 @@ from functools import partial
 import numpy as np
 
 from pisa_variators.problems.benchmark import Benchmark, cube, sphere, undominated_range
+from pisa_variators.problems.elementary import cospi, power
 from protocol.errors import InputError
-from protocol.kernel import kernel
+from protocol.kernel import inline_kernel, kernel
+
+_BATCH = 128
 
 
 def create(name: str, dim: int | None, n: int | None, k: int | None) -> Benchmark:
@@ -61,12 +64,12 @@ def _evaluate(number: int, dim: int, k: int, X: np.ndarray) -> np.ndarray:
     return t
 
 
-@kernel
+@inline_kernel
 def _unit(y: float) -> float:
     return min(max(y, 0.0), 1.0)
 
 
-@kernel
+@inline_kernel
 def _b_flat(y: float) -> float:
     a, b, c = 0.8, 0.75, 0.85
     below = min(0.0, np.floor(y - b)) * a * (b - y) / b
@@ -74,18 +77,18 @@ def _b_flat(y: float) -> float:
     return _unit(a + below - above)
 
 
-@kernel
+@inline_kernel
 def _b_param(y: float, u: float) -> float:
     a = 0.98 / 49.98
-    return y ** (0.02 + 49.98 * (a - (1 - 2 * u) * abs(np.floor(0.5 - u) + a)))
+    return power(y, 0.02 + 49.98 * (a - (1 - 2 * u) * abs(np.floor(0.5 - u) + a)))
 
 
-@kernel
+@inline_kernel
 def _s_linear(y: float) -> float:
     return _unit(abs(y - 0.35) / abs(np.floor(0.35 - y) + 0.35))
 
 
-@kernel
+@inline_kernel
 def _s_decept(y: float) -> float:
     a, b, c = 0.35, 0.001, 0.05
     left = np.floor(y - a + b) * (1 - c + (a - b) / b) / (a - b)
@@ -93,72 +96,101 @@ def _s_decept(y: float) -> float:
     return _unit(1 + (abs(y - a) - b) * (left + right + 1 / b))
 
 
-@kernel
+@inline_kernel
 def _s_multi(y: float, b: float) -> float:
     offset = abs(y - 0.35) / (2 * (np.floor(0.35 - y) + 0.35))
-    return _unit((1 + math.cos(122 * math.pi * (0.5 - offset)) + 4 * b * offset**2) / (b + 2))
+    return _unit((1 + cospi(122 * (0.5 - offset)) + 4 * b * offset**2) / (b + 2))
 
 
 @kernel
-def _r_nonsep(y: np.ndarray, start: int, stop: int) -> float:
+def _bias(y: np.ndarray, backwards: bool, spared: int) -> None:
+    """b_param by the mean of the variables passed so far, for all but the first `spared`."""
+    totals = np.zeros(y.shape[1])
+    for passed in range(len(y)):
+        own = y[len(y) - 1 - passed if backwards else passed]
+        if passed < spared:
+            for j in range(len(own)):
+                totals[j] += own[j]
+        else:
+            for j in range(len(own)):
+                own[j], totals[j] = _b_param(own[j], totals[j] / passed), totals[j] + own[j]
+
+
+@kernel
+def _shift(number: int, is_distance: bool, y: np.ndarray) -> None:
+    if number == 4 or (number == 9 and is_distance):
+        for j in range(len(y)):
+            y[j] = _s_multi(y[j], 10.0 if number == 4 else 95.0)
+    elif number == 5 or number == 9:
+        for j in range(len(y)):
+            y[j] = _s_decept(y[j])
+    elif is_distance:
+        for j in range(len(y)):
+            y[j] = _s_linear(y[j])
+    if number == 1:
+        for j in range(len(y)):
+            y[j] = power(_b_flat(y[j]) if is_distance else y[j], 0.02)
+
+
+@kernel
+def _r_nonsep(y: np.ndarray, start: int, stop: int, total: np.ndarray) -> None:
     """With A as large as the group, which is how every problem uses it."""
-    size, total = stop - start, 0.0
+    total[:] = 0.0
     for i in range(start, stop):
-        total += y[i]
-        for j in range(start, i):
-            total += 2 * abs(y[i] - y[j])
-    half = (size + 1) // 2
-    return _unit(total / (half * (1 + 2 * size - 2 * half)))
+        own = y[i]
+        for j in range(len(total)):
+            total[j] += own[j]
+        for other in y[start:i]:
+            for j in range(len(total)):
+                total[j] += 2 * abs(own[j] - other[j])
+    half = (stop - start + 1) // 2
+    for j in range(len(total)):
+        total[j] = _unit(total[j] / (half * (1 + 2 * (stop - start) - 2 * half)))
+
+
+@kernel
+def _r_sum(y: np.ndarray, start: int, stop: int, weighted: bool, total: np.ndarray) -> None:
+    total[:] = weights = 0.0
+    for i in range(start, stop):
+        own, weight = y[i], 2.0 * i + 2 if weighted else 1.0
+        weights += weight
+        for j in range(len(total)):
+            total[j] += weight * own[j]
+    for j in range(len(total)):
+        total[j] = _unit(total[j] / weights)
 
 
 @kernel
 def _transitions(number: int, dim: int, k: int, X: np.ndarray) -> np.ndarray:
-    """Each point's M - 1 positions and its distance."""
+    """Each point's M - 1 positions and its distance. `y` has a column for each point of a batch."""
     n = X.shape[1]
     t = np.empty((len(X), dim))
-    y = np.empty(n)
-    for row in range(len(X)):
-        total = 0.0
+    for first in range(0, len(X), _BATCH):
+        batch = X[first : first + _BATCH]
+        y, total = np.empty((n, len(batch))), np.empty(len(batch))
         for i in range(n):
-            y[i] = _unit(X[row, i] / (2 * i + 2))
-        if number == 7 or number == 9:  # biased by the mean of the later variables
-            for i in range(n - 1, -1, -1):
-                value = y[i]
-                if i < (k if number == 7 else n - 1):
-                    y[i] = _b_param(value, total / (n - 1 - i))
-                total += value
-        elif number == 8:  # biased by the mean of the earlier ones
-            for i in range(n):
-                value = y[i]
-                if i >= k:
-                    y[i] = _b_param(value, total / i)
-                total += value
+            for j in range(len(batch)):
+                y[i, j] = _unit(batch[j, i] / (2 * i + 2))
+        if number >= 7:
+            _bias(y, number != 8, (n - k, k, 1)[number - 7])
         for i in range(n):
-            if number == 4 or (number == 9 and i >= k):
-                y[i] = _s_multi(y[i], 10.0 if number == 4 else 95.0)
-            elif number == 5 or number == 9:
-                y[i] = _s_decept(y[i])
-            elif i >= k:
-                y[i] = _s_linear(y[i])
-            if number == 1:
-                y[i] = (_b_flat(y[i]) if i >= k else y[i]) ** 0.02
+            _shift(number, i >= k, y[i])
         end = n
         if number == 2 or number == 3:
             end = k + (n - k) // 2
             for i in range(k, end):
-                y[i] = _r_nonsep(y, 2 * i - k, 2 * i - k + 2)
+                _r_nonsep(y, 2 * i - k, 2 * i - k + 2, total)
+                for j in range(len(batch)):
+                    y[i, j] = total[j]
         for m in range(dim):
             start = m * k // (dim - 1)
             stop = (m + 1) * k // (dim - 1) if m < dim - 1 else end
             if number == 6 or number == 9:
-                t[row, m] = _r_nonsep(y, start, stop)
-            else:  # r_sum
-                total = weights = 0.0
-                for i in range(start, stop):
-                    weight = 2.0 * i + 2 if number == 1 else 1.0
-                    total += weight * y[i]
-                    weights += weight
-                t[row, m] = _unit(total / weights)
+                _r_nonsep(y, start, stop, total)
+            else:
+                _r_sum(y, start, stop, number == 1, total)
+            for j in range(len(batch)):
+                t[first + j, m] = total[j]
     return t
 
 
