@@ -1,10 +1,13 @@
 """The files that are derived from a folder's results."""
 
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from monitor.pool import Pool
+from monitor.report import draw_front_file
 from monitor.results import Result, load_result
 from monitor.settings import Setup
 from protocol.files import replacing, write_text
@@ -19,7 +22,8 @@ def write_fronts(path: Path, results: Iterable[Result]) -> None:
             file.write(b" \n".join([*format_rows(result.F, b" "), b"\n"]))
 
 
-def write_exports(folder: Path, setup: Setup, files: dict[int, Path]) -> None:
+def write_exports(folder: Path, setup: Setup, files: dict[int, Path], helper: Pool | None) -> None:
+    """A `helper` draws the plot in another process."""
     runs = sorted(files.items())
     write_fronts(folder / "fronts.txt", (load_result(path) for _, path in runs))
     names = [f"f{i + 1}" for i in range(setup.config.dim)]
@@ -42,13 +46,11 @@ def write_exports(folder: Path, setup: Setup, files: dict[int, Path]) -> None:
             if len(shown) < 8:
                 shown[f"run {run}"] = result.F
 
-    from monitor.report.fronts import save_front_plot
-
     title = f"{setup.variator.name} + {setup.selector.name}"
     title += f" on {problem.name}" if problem else ""
-    save_front_plot(
-        folder / "front.png", shown, problem.objective_names if problem else names, title
-    )
+    names = problem.objective_names if problem else names
+    draw = partial(draw_front_file, folder / "front.png", shown, names, title)
+    helper.submit(draw).result() if helper else draw()
 
 
 def _rows(run: int, table: np.ndarray) -> bytes:

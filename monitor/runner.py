@@ -8,6 +8,7 @@ from pathlib import Path
 from monitor.exports import write_exports
 from monitor.folder import RunFolder
 from monitor.loop import Observer
+from monitor.pool import Pool
 from monitor.results import Result, load_result
 from monitor.session import Resources, Session
 from monitor.settings import Request, make_setup
@@ -27,7 +28,9 @@ class Runner:
         changed: str,
         how: str = "changed=",
         open_ended: bool = False,
+        plotter: Pool | None = None,
     ) -> None:
+        self.plotter = plotter
         path = None if out is None else Path(out)
         recorded = RunFolder(path).recorded if path else None
         self.setup = make_setup(problem, request, recorded, open_ended=open_ended)
@@ -67,7 +70,7 @@ class Runner:
     def _publish(self, folder: RunFolder) -> None:
         if self.files:
             folder.publish(self.setup, self.files)
-            write_exports(folder.path, self.setup, self.files)
+            write_exports(folder.path, self.setup, self.files, self.plotter)
 
     def close(self) -> None:
         self._stack.close()

@@ -10,7 +10,7 @@ import numpy as np
 
 from protocol.config import Config
 from protocol.errors import PeerError, brief
-from protocol.numerals import format_rows, join_columns
+from protocol.numerals import format_rows, join_columns, parse_plain
 from protocol.roles import Batch
 from protocol.states import State
 
@@ -42,7 +42,9 @@ def _numbers(data: bytes) -> np.ndarray | None:
     if not words or words.pop() != b"END":
         return None
     try:
-        numbers = np.fromiter(map(float, words), float, len(words))
+        numbers = parse_plain(b",".join(words))
+        if numbers is None or len(numbers) != len(words):
+            numbers = np.fromiter(map(float, words), float, len(words))
     except ValueError as error:
         raise PeerError(f"{str(error)[:90]}. The peer must write only numbers and END.") from None
     if len(numbers) < 2 or numbers[0] != len(numbers) - 1:

@@ -1,6 +1,8 @@
 """The failures that users see, and how a program reports them."""
 
+import atexit
 import difflib
+import gc
 import signal
 import sys
 from collections.abc import Callable, Iterable
@@ -59,6 +61,8 @@ def describe(error: BaseException) -> str:
 def run_program(name: str, body: Callable[[], object]) -> NoReturn:
     """Run `body` as a program: one message and an exit status in place of a traceback."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    gc.set_threshold(50_000)  # the default rescans the libraries' objects while they load
+    atexit.register(gc.freeze)  # and again at exit
     try:
         body()
     except (PisaError, OSError, MemoryError) as error:

@@ -44,6 +44,11 @@ def kernel(function: F) -> F:
     return _compile(function)
 
 
+def inline_kernel(function: F) -> F:
+    """A `kernel` that becomes part of its caller's loop."""
+    return _compile(function, forceinline=True)
+
+
 def vector_kernel(function: F) -> F:
     """Compile for finite input only, which lets sums and minima use vector instructions."""
     return _compile(function, fastmath={"nnan", "ninf", "nsz", "reassoc", "contract"})

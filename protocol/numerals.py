@@ -15,6 +15,19 @@ def parse_number(text: str) -> float:
     return float(_FORTRAN.sub("e", text.strip()).replace("−", "-").replace("_", "?"))
 
 
+def parse_plain(text: bytes) -> "np.ndarray | None":
+    """Numbers between commas, in bulk. None if anything else is there, such as `inf` or `.5`."""
+    import numpy as np
+    import orjson
+
+    if text.translate(None, b"0123456789+-.eE, "):
+        return None
+    try:
+        return np.array(orjson.loads(b"[%b]" % text), np.float64)
+    except orjson.JSONDecodeError:
+        return None
+
+
 def format_rows(values: "np.ndarray", separator: bytes) -> list[bytes]:
     """Each row of a matrix as text that reads back exactly."""
     import numpy as np

@@ -12,7 +12,7 @@ import numpy as np
 from protocol import limits
 from protocol.errors import InputError, brief
 from protocol.files import read_text
-from protocol.numerals import parse_number
+from protocol.numerals import parse_number, parse_plain
 
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
 _WORD = re.compile(r'[^\s,;"]+')
@@ -40,11 +40,11 @@ class Table:
 
     def values(self, columns: Sequence[int]) -> np.ndarray:
         """The columns as finite numbers."""
-        try:
-            table = np.loadtxt(
-                self.lines, delimiter=self.delimiter, usecols=columns, quotechar='"', ndmin=2
-            )
-        except ValueError:  # an unusual spelling, or a fault to locate
+        cells = (self.delimiter or " ").join(self.lines).split(self.delimiter)
+        plain = parse_plain(",".join(cells).encode())
+        if plain is not None and len(plain) == len(cells):
+            table = plain.reshape(-1, self.width)[:, list(columns)]
+        else:  # text, an unusual spelling, or a fault to locate
             table = np.array([self._row(row, columns) for row in range(len(self.lines))])
         wrong = np.flatnonzero(~np.isfinite(table).all(axis=1))
         if len(wrong):

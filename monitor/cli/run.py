@@ -4,7 +4,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Context, Option
 
 from protocol.errors import InputError, brief, say
 
@@ -17,6 +17,7 @@ Changed = Annotated[
 
 
 def run(
+    context: Context,
     out: Annotated[Path, Option(help="Folder for the results; the same command resumes in it")],
     problem: Annotated[str | None, Option(help="A benchmark's name, or FILE.toml")] = None,
     objectives: Annotated[int | None, Option(help="Number of objectives")] = None,
@@ -50,6 +51,12 @@ def run(
     in_process: Annotated[bool, Option("--in-process", help="Skip the PISA files")] = False,
 ) -> None:
     """Optimise one problem with one variator and one selector."""
+    from monitor.pool import Pool
+    from monitor.report import load_plotting
+
+    plotter = context.with_resource(closing(Pool(1)))
+    plotter.submit(load_plotting)  # which takes as long as a small run, so it starts now
+
     from monitor.folder import CHANGED
     from monitor.runner import Runner
     from monitor.session import Resources
@@ -90,7 +97,7 @@ def run(
     with ExitStack() as stack:
         client = stack.enter_context(connect(scheduler)) if scheduler and in_process else None
         resources = Resources(in_process, jobs, client, scheduler)
-        runner = Runner(chosen, request, resources, out, changed, "--changed ")
+        runner = Runner(chosen, request, resources, out, changed, "--changed ", plotter=plotter)
         _run_all(stack.enter_context(closing(runner)), runs)
     print(f"Results are in {out}")
 
