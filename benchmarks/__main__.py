@@ -1,0 +1,29 @@
+"""`python -m benchmarks [SECTION]...` prints the tables of docs/performance.md."""
+
+import sys
+
+from benchmarks import commands, generations, peers, selection
+
+SECTIONS = {
+    section.__name__: section
+    for section in (
+        selection.ranking,
+        generations.generations,
+        generations.learners,
+        selection.selectors,
+        selection.shapes,
+        generations.problems,
+        generations.memory,
+        commands.startup,
+        commands.files,
+        commands.simulators,
+        commands.studies,
+    )
+}
+
+if set(sys.argv[1:]) - SECTIONS.keys():
+    sys.exit(f"The sections are: {' '.join(SECTIONS)}")
+if not peers.STOCK:
+    print("STOCK_PISA is not set, so the stock selectors are not timed.", file=sys.stderr)
+for name in sys.argv[1:] or SECTIONS:
+    SECTIONS[name]()
