@@ -8,7 +8,7 @@ each point's exclusive contribution is known too, and one point is exchanged in 
 import numpy as np
 
 from pisa_selectors.neighbours import spatial_order
-from protocol.kernel import vector_kernel
+from protocol.kernel import lesser, vector_kernel
 
 _CHUNK = 256
 _BELOW = 0.01  # how far below the ideal point the rays start, so that some pass by the edges
@@ -111,7 +111,7 @@ def _offer(
             for m in range(1, dim):
                 side = points[i, m]
                 for j in range(width):
-                    own[j] = min(own[j], side * inverses[chunk, m, j])
+                    own[j] = lesser(own[j], side * inverses[chunk, m, j])
             hits = np.int32(0)
             for j in range(width):
                 hits = np.int32(hits + (own[j] > seconds[j]))
@@ -170,7 +170,7 @@ def _offer(
                 for m in range(dim):
                     inverse = inverses[ray // width, m, ray % width]
                     for slot in range(slots):
-                        others[slot] = min(others[slot], sides[m, slot] * inverse)
+                        others[slot] = lesser(others[slot], sides[m, slot] * inverse)
                 if owners[0, ray] >= 0:
                     others[owners[0, ray]] = -1e30
                 best = floors[ray]

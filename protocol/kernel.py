@@ -5,7 +5,9 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numba
+from llvmlite import ir
 from numba.core import event
+from numba.extending import intrinsic
 
 from protocol.errors import say
 
@@ -52,3 +54,21 @@ def inline_kernel(function: F) -> F:
 def vector_kernel(function: F) -> F:
     """Compile for finite input only, which lets sums and minima use vector instructions."""
     return _compile(function, fastmath={"nnan", "ninf", "nsz", "reassoc", "contract"})
+
+
+def _extreme(name: str) -> Any:
+    @intrinsic
+    def extreme(_: Any, a: Any, b: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            kind = values[0].type
+            shape = ir.FunctionType(kind, [kind, kind])
+            function = builder.module.declare_intrinsic(name, [kind], shape)
+            return builder.call(function, values, fastmath=("nnan", "nsz"))
+
+        return max(a, b)(max(a, b), max(a, b)), emit
+
+    return extreme
+
+
+# For `x[j] = min(x[j], y)` in a vector kernel, which would become a masked store: slow on AMD.
+lesser, greater = _extreme("llvm.minnum"), _extreme("llvm.maxnum")

@@ -15,6 +15,7 @@ from scipy import stats
 from monitor import minimize
 from monitor.assessment import indicators, reference
 from monitor.assessment.compare import assess_case
+from monitor.assessment.distances import shortfalls
 from monitor.assessment.sources import Case, Fronts
 from monitor.assessment.statistics import compare, holm
 from pisa_variators import Problem
@@ -132,3 +133,11 @@ def test_names_stay_text():
     if shutil.which("pdflatex"):
         latex = ["pdflatex", "-halt-on-error", "all.tex"]
         subprocess.run(latex, cwd="out/tables", check=True, stdin=subprocess.DEVNULL)
+
+
+@pytest.mark.parametrize("dim", [2, 3, 9])
+def test_epsilon_and_igd_plus_agree_with_moocore(dim):
+    front, given = np.split(np.random.default_rng(dim).random((700, dim)), [100])
+    epsilons, distances = shortfalls(front, given)
+    assert epsilons.max() == moocore.epsilon_additive(front, ref=given)
+    assert distances.mean() == pytest.approx(moocore.igd_plus(front, ref=given), rel=1e-12)

@@ -5,6 +5,7 @@ import math
 import moocore
 import numpy as np
 
+from monitor.assessment.distances import shortfalls
 from monitor.assessment.reference import Reference
 from monitor.assessment.volume import BATCHES, batch_volumes, reaches
 
@@ -16,7 +17,7 @@ INDICATORS = {
 CORNER = 2.1
 DIRECTIONS = 1 << 14
 EXACT_POINTS = {1: 50_000, 2: 50_000, 3: 50_000, 4: 20_000, 5: 3_000, 6: 400, 7: 100, 8: 50}
-_PARTS = 16  # of a sampled reference set, whose spread gives the error
+_PARTS = 4  # epsilon's error is what it gains over such a part of the sample
 
 
 class Scorer:
@@ -58,18 +59,14 @@ class Scorer:
                 "epsilon_error": 0,
                 "igd_plus_error": 0,
             }
-        parts = np.array_split(sample, min(_PARTS, len(sample)) if self.reference.sampled else 1)
-        if self.dim == 1:  # moocore takes two objectives or more
-            epsilons = [float(points.min() - part.min()) for part in parts]
-            means = [max(epsilon, 0.0) for epsilon in epsilons]
-        else:
-            epsilons = [moocore.epsilon_additive(points, ref=part) for part in parts]
-            means = [moocore.igd_plus(points, ref=part) for part in parts]
+        epsilons, distances = shortfalls(points, sample)
+        sampled = self.reference.sampled
+        parts = np.array_split(epsilons, min(_PARTS, len(sample)) if sampled else 1)
         return {
-            "epsilon": max(epsilons),
-            "igd_plus": float(np.average(means, weights=[len(part) for part in parts])),
-            "epsilon_error": max(epsilons) - float(np.mean(epsilons)),
-            "igd_plus_error": _standard_error(np.array(means)),
+            "epsilon": float(epsilons.max()),
+            "igd_plus": float(distances.mean()),
+            "epsilon_error": float(epsilons.max() - np.mean([part.max() for part in parts])),
+            "igd_plus_error": _standard_error(distances) if sampled else 0.0,
         }
 
     def scores(self) -> list[dict[str, float]]:

@@ -10,7 +10,7 @@ import math
 
 import numpy as np
 
-from protocol.kernel import vector_kernel
+from protocol.kernel import greater, lesser, vector_kernel
 
 BATCHES = 16  # independent parts of the sample, whose spread gives the standard error
 _CHUNK = 256
@@ -45,7 +45,7 @@ def _reaches(sides: np.ndarray, inverses: np.ndarray) -> np.ndarray:
             for m in range(dim):
                 side = sides[i, m]
                 for j in range(width):
-                    own[j] = min(own[j], side * inverses[chunk, m, j])
+                    own[j] = lesser(own[j], side * inverses[chunk, m, j])
             for j in range(width):
-                best[chunk, j] = max(best[chunk, j], own[j])
+                best[chunk, j] = greater(best[chunk, j], own[j])
     return best

@@ -12,7 +12,7 @@ import numpy as np
 from pisa_selectors.pareto import pareto_rank
 from pisa_selectors.rankings import Ranking, drop_copies, split_fronts, unit_columns
 from protocol.errors import InputError
-from protocol.kernel import kernel, vector_kernel
+from protocol.kernel import greater, kernel, vector_kernel
 from protocol.parameters import parameter
 
 EXACT_LIMIT = 200_000_000  # of (points ^ objectives)
@@ -119,7 +119,7 @@ def _trace(
             for m in range(len(sides)):
                 base, side = bases[ray, m], sides[m, start:]
                 for j in range(len(outside)):
-                    outside[j] = max(outside[j], side[j] - base)
+                    outside[j] = greater(outside[j], side[j] - base)
             hits = 0
             for j in range(len(outside)):
                 hits += outside[j] == 0

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pisa_selectors.rankings import Ranking, unit_columns
-from protocol.kernel import vector_kernel
+from protocol.kernel import lesser, vector_kernel
 from protocol.parameters import parameter
 
 _CHUNK = 256  # points whose terms stay in the first-level cache
@@ -86,7 +86,7 @@ def _apply(
         for m in range(len(columns)):
             own, others = 1 / columns[m, i], columns[m, start:]
             for j in range(len(terms)):
-                terms[j] = min(terms[j], own * others[j])
+                terms[j] = lesser(terms[j], own * others[j])
     if start <= i < start + len(terms):
         terms[i - start] = 0.0
     for j in range(len(terms)):
