@@ -23,7 +23,7 @@ class Volume(Ranking):
     margin: float = parameter(
         0.1, "Distance of the reference point past the front, in ranges", 0.001, 100
     )
-    rays: int = parameter(30, "Rays for each survivor", 1, 10_000)
+    rays: int = parameter(50, "Rays for each survivor", 1, 10_000)
     tradeoff: float = parameter(
         0.01, "A point that gains less than this for each unit lost does not widen the range", 0, 1
     )

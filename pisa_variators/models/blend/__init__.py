@@ -1,7 +1,7 @@
 """The default learner: a blend of samplers, weighted by their success, and a scout.
 
-It follows the three directions of the report's section V. Every member, however isolated, is
-the centre of its own samples. Neighbours are found in objective space. The weights, and the
+It follows the three directions of the report's section V. Every member is the centre of its own
+samples, and outliers get more. Neighbours are found in objective space. The weights, and the
 scout's model, carry over from one generation to the next.
 """
 
@@ -16,10 +16,11 @@ from pisa_variators.models.blend.scout import SEARCHES, Scout
 from protocol.errors import InputError, suggest
 from protocol.parameters import parameter
 
-PARTS = [*SAMPLERS, *SEARCHES]
+PARTS = [*SAMPLERS, *SEARCHES, "outliers"]
 _LARGE_MOVE = 0.1  # of an objective's range; a longer move earns no more
 _FLOORS = {"step": 0.1, "fresh": 0.1}  # escapes from local optima are too rare to earn a weight
 _FLOOR = 0.02
+_OUTLIERS = 0.25  # the share of the samples that is made around them
 _CONVERGED = 0.1  # as fewer offspring than this survive, more of them are fresh
 
 
@@ -49,6 +50,7 @@ class Blend(Learner):
         self.scout = Scout(self.rng, [each for name, each in SEARCHES.items() if name not in off])
         self.kinds = np.empty(0, np.int64)  # the samplers of the last offspring
         self.origins = np.empty((0, 0))  # and their parents' objectives
+        self.outlier_share = 0.0 if "outliers" in off else _OUTLIERS
         self.phases: np.ndarray = np.empty(0)
 
     def propose(self, population: Population, count: int) -> np.ndarray:
@@ -65,15 +67,24 @@ class Blend(Learner):
             settled = _settled(X)
             scouted = scout.propose(population, span, settled, count, self.scout_share)
             count -= len(scouted)
-            rows = population.parents[self.rng.integers(len(population.parents), size=count)]
+            rows = self._centres(population, count)
             facts = self.neighbours, settled, self.phases, scout.champion, scout.shape
             points = self._sample(
                 Neighbourhood(self.rng, X, (objectives - low) / span, *facts), rows
             )
         self.origins = objectives[rows]
         self.operations = count * (2.0 * min(len(X), 256) * len(span) + 8.0 * X.shape[1])
-        self.operations += 3.0 * X.size + scout.operations
+        self.operations += 9.0 * X.size + scout.operations
         return np.concatenate((points, scouted))
+
+    def _centres(self, population: Population, count: int) -> np.ndarray:
+        """The rows to sample around. An outlier may lead to a part of the front that is missing."""
+        rows = population.parents[self.rng.integers(len(population.parents), size=count)]
+        chosen = np.flatnonzero(self.rng.random(count) < self.outlier_share)
+        sound = np.flatnonzero(population.violation == population.violation.min())
+        outliers = sound[_outliers(population.points[sound])]
+        rows[chosen] = outliers[self.rng.integers(len(outliers), size=len(chosen))]
+        return rows
 
     def _reward(self, population: Population, span: np.ndarray) -> None:
         """Credit survivors by how far they moved, since tiny changes survive too easily."""
@@ -109,6 +120,14 @@ class Blend(Learner):
             step(view, rows[clones], changed)
             points[clones] = reflect(changed)
         return points
+
+
+def _outliers(points: np.ndarray) -> np.ndarray:
+    """The tenth of the rows that lie farthest from the median, in median deviations."""
+    middle = len(points) // 2
+    offsets = np.abs(points - np.partition(points, middle, axis=0)[middle])
+    offsets /= np.partition(offsets, middle, axis=0)[middle] + 1e-9
+    return np.einsum("ij,ij->i", offsets, offsets).argsort()[-len(points) // 10 :]
 
 
 def _settled(points: np.ndarray) -> np.ndarray:
