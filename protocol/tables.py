@@ -15,6 +15,8 @@ from protocol.files import read_text
 from protocol.numerals import parse_number, parse_plain
 
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
+_COMMENT = re.compile(r'[\s,;"]*#(?!N/A|[A-Z/0]+[!?])')  # but not a spreadsheet's #DIV/0!
+_SKIPPED = re.compile(rf'{_COMMENT.pattern}|[\s,;"]*$')
 _WORD = re.compile(r'[^\s,;"]+')
 
 
@@ -86,51 +88,74 @@ def _number(cell: str, delimiter: str | None) -> float:
     return parse_number(cell.replace(",", ".") if delimiter == ";" else cell)
 
 
-def _is_data(line: str) -> bool:
-    """Whether more than half of a line's words are numbers, or its last two are."""
-    numeric = []
-    for word in _WORD.findall(line):
+def _numeric(words: Iterable[str]) -> list[bool]:
+    found = []
+    for word in words:
         try:
             parse_number(word)
-            numeric.append(True)
+            found.append(True)
         except ValueError:
-            numeric.append(False)
+            found.append(False)
+    return found
+
+
+def _is_data(line: str) -> bool:
+    """Whether more than half of a line's words are numbers, or its last two are."""
+    numeric = _numeric(_WORD.findall(line))
     return 2 * sum(numeric) > len(numeric) or numeric[-2:] == [True, True]
+
+
+def _header(above: list[str], sample: str, delimiter: str | None) -> tuple[int, list[str]]:
+    """Which of the lines above the data names the columns, and its names.
+
+    Titles may come before it, and units after it. In a comment it must be unmistakable.
+    """
+    trail = " \t" + (delimiter or "")
+    least, most = (len(_cells(line, delimiter)) for line in (sample.rstrip(trail), sample))
+    fitting = []
+    for row, line in enumerate(above):
+        names = _cells(line.lstrip("# ").rstrip(trail), delimiter)
+        known = {"run", "f1"} & {name.lower() for name in names}
+        fits = least <= len(names) <= most and any(names)
+        if _COMMENT.match(line):
+            if fits and known and (delimiter or "f1" in known) and not any(_numeric(names)):
+                return row, names
+        elif known and (delimiter or (fits and not any(_numeric(names)))):
+            return row, names
+        elif fits:
+            fitting.append((row, names))
+    return fitting[0 if delimiter else -1] if fitting else (len(above), [])
 
 
 def read_table(path: Path) -> Table:
     """Split a file into its header and data. Titles, comments and empty rows are passed over."""
     lines = read_text(path, limits.TABLE_BYTES).split("\n")
-    kept = [i for i, line in enumerate(lines) if line.lstrip(' \t,;"')[:1] not in ("", "#")]
+    kept = [i for i, line in enumerate(lines) if not _SKIPPED.match(line)]
     first = next((n for n, i in enumerate(kept) if _is_data(lines[i])), None)
     if first is None:
         raise InputError(f"{path}: no rows of numbers. Give one point a line.")
-    above, kept = lines[kept[first - 1]] if first else "", kept[first:]
-    sample = lines[kept[0]]
-    marks = ";\t," if above else ";,"
-    delimiter = next((mark for mark in marks if mark in sample), None)
+    start, sample = kept[first], lines[kept[first]]
+    delimiter = next((mark for mark in (";\t," if first else ";,") if mark in sample), None)
     if delimiter == "," and re.search(r"\d,\d[^,]*\d[ \t]+[-+\d]|\d[ \t]+[-+]?\d+,\d", sample):
         raise InputError(
-            f"{path}, line {kept[0] + 1}: a comma here may be a decimal mark or a separator. "
+            f"{path}, line {start + 1}: a comma here may be a decimal mark or a separator. "
             "Write decimal points, or put semicolons between the columns."
         )
+    place, header = _header(lines[:start], sample, delimiter)
+    faulty = [i for i in kept[:first] if i > place and any(_numeric(_cells(lines[i], delimiter)))]
+    kept = faulty + kept[first:]
     trail = " \t" + (delimiter or "")
     data = [lines[i].rstrip(trail) for i in kept]
-    header = _cells(above.rstrip(trail), delimiter) if above else []
-    widths = np.array(
-        [
-            line.count(delimiter) + 1
-            if delimiter and '"' not in line
-            else len(_cells(line, delimiter))
-            for line in data
-        ]
-    )
-    width = int(widths[0])
-    if len(header) != width:
-        if "run" in (name.lower() for name in header) and delimiter:
-            width = len(header)  # a real header, above a row with a value too many or too few
-        else:
-            header = []  # a title
+    if delimiter:
+        widths = np.array(
+            [len(_cells(x, delimiter)) if '"' in x else x.count(delimiter) + 1 for x in data]
+        )
+        for row in np.flatnonzero(widths < len(header)).tolist():  # the last cells may be empty
+            data[row] += delimiter * (len(header) - widths[row])
+            widths[row] = min(len(header), len(_cells(lines[kept[row]], delimiter)))
+    else:
+        widths = np.array([len(line.split()) for line in data])
+    width = len(header) or int(widths[0])
     numbers = np.array(kept) + 1
     if (widths != width).any():
         row = int(np.argmax(widths != width))

@@ -9,10 +9,11 @@ from helpers import pisa, write
 from hypothesis import given
 from hypothesis import strategies as st
 
+from monitor import minimize
 from monitor.assessment.sources import from_paths
 from monitor.study.plan import Narrowing, read_plan
 from pisa_selectors.schemes import selector_parameters
-from pisa_variators import get_problem
+from pisa_variators import Problem, get_problem
 from pisa_variators.designs import read_designs
 from protocol import codec
 from protocol.config import Config, read_config
@@ -180,3 +181,38 @@ def test_any_study_file_gives_a_plan_or_a_clear_error(text):
         assert read_plan(write("s.toml", text), Path("out"), Narrowing()).cells
     except InputError as error:
         assert "s.toml" in str(error)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "run,f1,f2\n-,kg,m\n1,3,4\n2,5,6\n",
+        "Monday, trial two, final\nrun,f1,f2\n1,3,4\n2,5,6\n",
+        "run,f1,f2,notes\n1,3,4,\n2,5,6,checked\n",
+        "# run f1 f2\n1 3 4\n2 5 6\n",
+        "# first run\n3 4\n\n# second run\n5 6\n",
+        "Results of run 7\n3 4\n\n5 6\n",
+    ],
+)
+def test_the_header_is_found_among_titles_and_units(text):
+    runs = from_paths([write("a.csv", text)], (), "pooled").algorithms[0].runs
+    assert [front.tolist() for front in runs.values()] == [[[3, 4]], [[5, 6]]]
+
+
+@pytest.mark.parametrize("row", ["#DIV/0!,1,2", "#N/A,1,2", "n/a,n/a,2", "1,2,"])
+def test_a_faulty_first_row_is_not_passed_over(row):
+    with pytest.raises(InputError, match="line 2"):
+        from_paths([write("a.csv", f"mass,cost,time\n{row}\n4,5,6\n")], (), "pooled")
+
+
+def test_named_objectives_are_matched_across_files():
+    paths = [write("a.csv", "mass,cost\n1,2\n"), write("b.csv", "Cost,Mass\n4,3\n")]
+    case = from_paths(paths, (), "b.csv")
+    assert case.algorithms[1].load(1)[0].tolist() == case.reference.tolist() == [[3, 4]]
+
+
+def test_the_variables_of_a_solutions_file_are_not_objectives():
+    problem = Problem(lambda x: [x[0], -x[0]], [0], [1], 2, objective_names=["mass", "cost"])
+    result = minimize(problem, generations=0, out="out")
+    (fronts,) = from_paths([Path("out/solutions.csv")], (), "pooled").algorithms
+    assert np.array_equal(fronts.load("1")[0], result.F)

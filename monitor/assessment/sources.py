@@ -78,6 +78,7 @@ def from_paths(paths: Sequence[Path], maximize: Sequence[int], reference: str) -
         if index not in range(dim):
             raise InputError(f"--maximize {index}: give an objective's index, from 0 to {dim - 1}.")
     own = [(path, each) for path, each in zip(paths, algorithms) if each.problem]
+    model = own[0][1] if own else algorithms[0]
     signs = sorted(set(maximize)) if maximize or not own else own[0][1].maximize
     for path, each in zip(paths, algorithms):
         if len(each.objective_names) != dim:
@@ -91,12 +92,29 @@ def from_paths(paths: Sequence[Path], maximize: Sequence[int], reference: str) -
                 "at a time, and leave out --maximize for run folders."
             )
         each.maximize = signs
+        _align(each, model.objective_names, path)
     if reference in ("pooled", "true"):
         return Case(None, algorithms, reference)
-    points = np.vstack(list(_read_file(Path(reference), "").runs.values()))  # type: ignore[arg-type]
+    given = _read_file(Path(reference), "")
+    _align(given, model.objective_names, Path(reference))
+    points = np.vstack([given.load(label)[0] for label in given.runs])
     if points.shape[1] != dim:
         raise InputError(f"{reference} has {points.shape[1]} objectives. Give one with {dim}.")
     return Case(None, algorithms, points * algorithms[0].signs)
+
+
+def _align(fronts: Fronts, names: list[str], path: Path) -> None:
+    """Put objectives that have these names in another order into this one."""
+    own, wanted = ([name.lower() for name in each] for each in (fronts.objective_names, names))
+    if own == wanted or sorted(own) != sorted(wanted):
+        return
+    if fronts.problem:
+        raise InputError(
+            f"{path} has its objectives in another order. Assess one problem at a time."
+        )
+    order = [own.index(name) for name in wanted]
+    fronts.runs = {label: np.asarray(run)[:, order] for label, run in fronts.runs.items()}
+    fronts.objective_names = names
 
 
 def _names(paths: Sequence[Path]) -> list[str]:
@@ -147,7 +165,10 @@ def _read_file(path: Path, name: str) -> Fronts:
 
 def _objective_columns(table: Table, run: int | None) -> list[int]:
     """f1, f2... if the header has them, and otherwise every named column but `run`."""
-    found = (table.find(f"f{number}") for number in range(table.width + 1))
+    names = [f"f{number}" for number in range(table.width + 1)]
+    if table.path.name == "solutions.csv" and table.path.with_name(INDEX).exists():
+        names = RunFolder(table.path.parent).index.get("objective_names", names)
+    found = map(table.find, names)
     numbered = [column for column in found if column is not None]
     named = [i for i in range(table.width) if i != run and (not table.header or table.header[i])]
     if not numbered and not named:
