@@ -73,8 +73,8 @@ class Workers:
 
     def call(self, function: Callable[[], Any], timeout: float | None = None) -> tuple[Any, str]:
         """What `function` returns, and the end of what it prints."""
-        request = cloudpickle.dumps(function)
         with self._lock:
+            request = cloudpickle.dumps(function)  # numba's functions fail if two threads do this
             while self._idle and self._idle[-1].process.poll() is not None:
                 self._idle.pop().close()
             worker = self._idle.pop() if self._idle else _Worker(self._environment)

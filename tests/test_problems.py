@@ -1,6 +1,7 @@
 import json
 import math
 
+import cloudpickle
 import moocore
 import numpy as np
 import pytest
@@ -89,3 +90,13 @@ def test_the_kernels_cosine_and_power_agree_with_the_c_librarys():
     for x, p in zip(rng.random(2000) ** rng.choice([1, 50], 2000), 50 ** rng.uniform(-1, 1, 2000)):
         assert power(x, p) == pytest.approx(x**p, rel=1e-12, abs=1e-300)
     assert [power(x, 0.02) for x in (0.0, -0.0, 1.0)] == [0, 0, 1]
+
+
+@pytest.mark.parametrize("stock", [False, True])
+@pytest.mark.parametrize("name", PROBLEMS)
+def test_a_benchmark_travels_by_name(name, stock):
+    problem = get_problem(name, None if PROBLEMS[name] == "classic" else 3, stock=stock)
+    message = cloudpickle.dumps(problem)
+    assert b"numba" not in message
+    X = problem.from_unit(np.random.default_rng(0).random((5, problem.n_variables)))
+    assert np.array_equal(cloudpickle.loads(message).evaluate(X), problem.evaluate(X))

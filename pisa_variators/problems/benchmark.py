@@ -1,11 +1,12 @@
 """What the built-in problems share."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from pisa_variators.problems.problem import Problem
+from pisa_variators.problems import Problem, get_problem
 
 Sampler = Callable[[int], np.ndarray]
 
@@ -29,6 +30,7 @@ class Benchmark(Problem):
     ) -> None:
         super().__init__(function, *bounds, n_objectives, vectorized=True, name=name)
         self.k = k
+        self.stock = stock
         self.radii = radii
         self.nonnegative = nonnegative
         self._front = front
@@ -38,6 +40,11 @@ class Benchmark(Problem):
             "number_position_variables": k,
             "forms": "stock" if stock else "published",
         }
+
+    def __reduce__(self) -> tuple[Callable[..., Problem], tuple[Any, ...]]:
+        """A worker makes it afresh, and so finds its kernels in the cache."""
+        sizes = self.n_objectives, self.n_variables, self.k
+        return partial(get_problem, stock=self.stock), (self.name, *sizes)
 
     def front(self, count: int = 1000) -> np.ndarray | None:
         return self._front(count) if self._front else None
