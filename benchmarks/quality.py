@@ -26,7 +26,9 @@ from pisa_variators.models.blend import PARTS
 SEEDS = 5
 FULL = {"population": 210, "evaluations": 50_000}
 CLASSIC = {name: {"variator": "sbx", "selector": name} for name in ("nsga2", "nsga3", "ibea")}
-SAMPLE = "wfg4-3 wfg6-5 wfg8-3 wfg9-5 wfg1-3 dtlz1-3 dtlz7-3 rotated-3 curved-3 wide-3".split()
+SAMPLE = (
+    "wfg4-3 wfg6-5 wfg8-3 wfg8-7 wfg9-5 wfg1-3 dtlz1-3 dtlz7-3 rotated-3 curved-3 wide-3".split()
+)
 
 
 def _toml(values):
@@ -166,11 +168,15 @@ def parts():
         whole, *others = (np.mean([trial.score(f) for f in runs]) for runs in found.values())
         changes.append(np.array(others) / whole - 1)
     names = [*(f"`{part}` off" for part in PARTS), "`sbx` for `blend`", "`nsga2` for `volume`"]
-    rows = (
-        [name, f"{own.mean():+.1%}", f"{own.min():+.1%} on {trials[own.argmin()].label}"]
-        for name, own in zip(names, np.transpose(changes))
-    )
-    table("Parts", ["Change", "Mean change in hypervolume", "Largest loss"], rows)
+
+    def row(name, own):
+        losses = [
+            f"{own[i]:+.1%} on {trials[i].label}" for i in own.argsort()[:3] if own[i] < -0.002
+        ]
+        return [name, ", ".join(losses), f"{own.max():+.1%} on {trials[own.argmax()].label}"]
+
+    header = ["Change", "Largest losses of hypervolume", "Best change"]
+    table("Parts", header, map(row, names, np.transpose(changes)))
 
 
 def partners():

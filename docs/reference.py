@@ -1,0 +1,41 @@
+"""Fills the docs' parameter tables from the declarations."""
+
+import re
+from pathlib import Path
+
+from monitor import standalone
+from monitor.stopping import Mgbm
+from pisa_selectors import RANKINGS, schemes
+from pisa_variators import LEARNERS, options
+from pisa_variators.models.mixture import MixtureModel
+from protocol.parameters import declared
+
+_SHARED = {
+    "mgbm": Mgbm,
+    "monitor": standalone.Options,
+    "selector": schemes.Options,
+    "variator": options.Options,
+    "mixtures": MixtureModel,
+}
+_PLACE = re.compile(r"(<!-- parameters: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+
+def table(name):
+    """A class's parameters, less those that its base class's table shows."""
+    cls = _SHARED.get(name) or (LEARNERS if name in LEARNERS.lines else RANKINGS).load(name)
+    inherited = [] if name in _SHARED else declared(cls.__base__)
+    rows = (
+        f"| `{p.name}` | {'' if p.default is None else p.default} | {p.allowed} | {p.help} |\n"
+        for p in declared(cls)
+        if p not in inherited
+    )
+    return "\n| Key | Default | Values | Meaning |\n|---|---|---|---|\n" + "".join(rows) + "\n"
+
+
+def filled(text):
+    return _PLACE.sub(lambda place: place[1] + table(place[2]) + place[3], text)
+
+
+if __name__ == "__main__":
+    for page in Path(__file__).parent.glob("*.md"):
+        page.write_text(filled(page.read_text("utf-8")), "utf-8")
