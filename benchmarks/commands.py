@@ -89,6 +89,12 @@ def startup():
     def rows():
         for line in ("--help", "list"):
             yield _at_most(f"`pisa {line}`", race(partial(_pisa, line))[0], 0.4)
+        large = [
+            BIN / "pisa",
+            *"run --problem wfg4 --objectives 3 --population 300000 --out x".split(),
+        ]
+        refusal = race(partial(subprocess.run, large, capture_output=True))[0]
+        yield _at_most("Refusing a size past the limits", refusal, 1)
         job = f"run {SMALL} --variator sbx --selector nsga2 --in-process"
         with _scratch():
             calls = [partial(command, sys.executable, "-c", each) for each in (OUR_JOB, PYMOO_JOB)]
@@ -102,7 +108,7 @@ def startup():
         yield _at_most("A module's first answer", max(each[0] for each in answers), 1.5)
         yield _at_most("A waiting module", max(each[1] for each in answers), 2, "% of a core")
         for what, pair in (("the defaults", ""), ("MONEDA", "--variator mbgng --selector nsga2")):
-            line = f"run {SMALL} {pair} --in-process"
+            line = f"run {SMALL} {pair}"
             with tempfile.TemporaryDirectory() as cache:
                 cold = _fresh(line, env=os.environ | {"NUMBA_CACHE_DIR": cache})
                 warm = _fresh(line, env=os.environ | {"NUMBA_CACHE_DIR": cache})
