@@ -10,6 +10,7 @@ SECTIONS = {
         selection.ranking,
         generations.generations,
         generations.learners,
+        generations.sizes,
         selection.selectors,
         selection.shapes,
         generations.problems,

@@ -21,18 +21,18 @@ REPORT = ("bayes", "leader", "kmeans", "em", "cma", "gng", "mbgng")
 
 
 @functools.cache
-def _pymoo(size, dim, variables=15):
-    return peers.pymoo_generation(wfg4(dim, variables), size)
+def _pymoo(size, dim):
+    return peers.pymoo_generation(wfg4(dim), size)
 
 
-def _fastest(size, dim, variables=15):
-    pymoo = _pymoo(size, dim, variables)
-    return min(pymoo, peers.pygmo_generation(wfg4(dim, variables), size)) if size < 6000 else pymoo
+def _fastest(size, dim):
+    pymoo = _pymoo(size, dim)
+    return min(pymoo, peers.pygmo_generation(wfg4(dim), size)) if size < 6000 else pymoo
 
 
-def _ours(size, dim, variables=15, in_process=True, **settings):
+def _ours(size, dim, in_process=True, **settings):
     count = max(5, min(30_000 // size, 200))
-    return generation(wfg4(dim, variables), size, in_process, count=count, **settings)
+    return generation(wfg4(dim), size, in_process, count=count, **settings)
 
 
 def generations():
@@ -56,23 +56,6 @@ def generations():
         return versus(ours, peers.pymoo_generation(wfg4(dim), size, "nsga3"), 5)
 
     table("A generation on WFG4 with 15 variables", HEADER, rows())
-    shapes = [(2, 2), (2, 300), (4, 300), (15, 300)]
-    table(
-        "NSGA-II in-process on other sizes, against the faster of pymoo and pygmo",
-        ["ms (speed-up) at M, n", *(f"{dim}, {n}" for dim, n in shapes)],
-        (
-            [
-                f"N = {size:,}",
-                *(
-                    versus(_ours(size, *shape, **NSGA2), _fastest(size, *shape))
-                    if size < 6000
-                    else ms(_ours(size, *shape, skip=1, **NSGA2))
-                    for shape in shapes
-                ),
-            ]
-            for size in (20, 700, 100_000)
-        ),
-    )
 
 
 def learners():
@@ -89,16 +72,37 @@ def learners():
         yield ["mean of the report's seven", "", "", "", versus(mean, _pymoo(*SIZES[-1]), 30)]
 
     table("An `eda` generation, against pymoo's NSGA-II generation", HEADER, rows())
+
+
+def sizes():
+    """Sizes that nothing was tuned to: ZDT1 for 2 variables, and WFG4 for 300."""
+
+    def ours(size, dim, n, **settings):
+        problem = get_problem("zdt1", 2, 2) if n == 2 else wfg4(dim, n)
+        count = 1 if size > 1000 else 2000 // size + 2
+        return problem, generation(problem, size, skip=min(count, 3), count=count, **settings)
+
+    def nsga2(size, dim, n):
+        problem, seconds = ours(size, dim, n, **NSGA2)
+        if size > 1000:
+            return ms(seconds)
+        both = peers.pymoo_generation, peers.pygmo_generation
+        return versus(seconds, min(peer(problem, size) for peer in both))
+
+    def eda(name, size, n):
+        return ms(ours(size, 2, n, variator=name, selector="nsga2", scheme="eda")[1])
+
+    shapes = [(2, 2), (2, 300), (4, 300), (15, 300)]
+    table(
+        "NSGA-II in-process on other sizes, against the faster of pymoo and pygmo",
+        ["ms (speed-up) at M, n", *(f"{dim}, {n}" for dim, n in shapes)],
+        ([f"N = {size:,}", *(nsga2(size, *s) for s in shapes)] for size in (20, 700, 100_000)),
+    )
     shapes = [(20, 2), (20, 300), (700, 2), (700, 300), (10_000, 2), (100_000, 2)]
-
-    def other(name, size, n):
-        settings = {"variator": name, "selector": "nsga2", "scheme": "eda"}
-        return ms(generation(wfg4(2, n), size, skip=2, count=3, **settings))
-
     table(
         "An `eda` generation on other sizes, with 2 objectives",
         ["ms at N, n", *(f"{size:,}, {n}" for size, n in shapes)],
-        ([f"`{name}`", *(other(name, *shape) for shape in shapes)] for name in LEARNERS.lines),
+        ([f"`{name}`", *(eda(name, *shape) for shape in shapes)] for name in LEARNERS.lines),
     )
 
 

@@ -61,8 +61,9 @@ def pymoo_generation(problem, size, name="nsga2"):
 def pygmo_generation(problem, size):
     import pygmo
 
-    wfg = pygmo.wfg(int(problem.name[3]), problem.n_variables, problem.n_objectives, problem.k)
-    population = pygmo.population(pygmo.problem(wfg), size - size % 4, seed=1)
+    family, sizes = getattr(pygmo, problem.name[:3]), (problem.n_objectives, problem.k)
+    same = family(int(problem.name[3]), problem.n_variables, *(sizes if problem.k else ()))
+    population = pygmo.population(pygmo.problem(same), size - size % 4, seed=1)
     count = max(1, 3000 // size)
     algorithm = pygmo.algorithm(pygmo.nsga2(gen=count, seed=1))
     return race(lambda: algorithm.evolve(population))[0] / count

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import moocore
 import numpy as np
-import psutil
 
 from benchmarks import peers
 from benchmarks.timing import figure, ms, patiently, race, table, versus
@@ -52,24 +51,23 @@ def ranking():
 
 
 def _through_files(size, dim, rounds, **settings):
-    """A selector's median wall time, and mean CPU time, for a generation in mid-run."""
+    """A selector's median time for a generation in mid-run."""
     times = []
     with session(wfg4(dim), False, variator="sbx", population=size, **settings) as running:
         running.begin(1, None)
-        process, live = psutil.Process(running.processes["selector"].process.pid), []
+        live = []
         for objectives in middle_of_run(size, dim)[: rounds + 1]:
             ids = np.setdiff1d(np.arange(2 * size), live)[:size]
-            began, cpu = time.perf_counter(), sum(process.cpu_times()[:2])
+            began = time.perf_counter()
             live = running.selector.select(Batch(ids, objectives, np.empty((size, 0)))).archive
-            times.append((time.perf_counter() - began, sum(process.cpu_times()[:2]) - cpu))
-    wall, cpu = zip(*times[1:])
-    return statistics.median(wall), statistics.mean(cpu)
+            times.append(time.perf_counter() - began)
+    return statistics.median(times[1:])
 
 
 def _against_stock(name, size, dim):
     keys = dict(line.split() for line in _STOCK_KEYS.get(name, "").splitlines())
     parameters = {f"selector.{key}": value for key, value in keys.items()}
-    ours = _through_files(size, dim, 6, selector=name, parameters=parameters)[0]
+    ours = _through_files(size, dim, 6, selector=name, parameters=parameters)
     most = {"nsga2": 5386, "spea2": 5386, "ibea": 5386, "hype": 1160}.get(name, 0)
     if not peers.STOCK or size > most:
         return ms(ours)
@@ -77,14 +75,14 @@ def _against_stock(name, size, dim):
         path = Path(folder, "param.txt")
         path.write_text(f"seed 1\ntournament 2\n{_STOCK_KEYS[name]}")
         stock = {"selector_command": str(peers.STOCK / name), "selector_params": path}
-        theirs = _through_files(size, dim, 6 if size < 1000 else 2, **stock)[1]
+        theirs = _through_files(size, dim, 6 if size < 1000 else 2, **stock)
     targets = {("spea2", 5): 20, ("spea2", 7): 20, ("ibea", 5): 10, ("hype", 5): 5}
     return versus(ours, theirs, targets.get((name, dim), 2))
 
 
 def selectors():
     table(
-        "Selectors through the files, against the stock one's CPU time",
+        "Selectors through the files, against the stock ones at their shortest poll",
         HEADER,
         (
             [f"`{name}`", *(_against_stock(name, *size) for size in SIZES)]

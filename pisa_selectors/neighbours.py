@@ -36,7 +36,9 @@ def spatial_order(points: np.ndarray) -> np.ndarray:
     while pending:
         rows = pending.pop()
         if len(rows) > _LEAF:
-            axis = points[rows[:: len(rows) // 32]].var(axis=0).argmax()
+            sample = points.take(rows[:: len(rows) // 32], 0)
+            sample -= sample.sum(axis=0) / len(sample)
+            axis = (sample * sample).sum(axis=0).argmax()
             half = -(-len(rows) // (2 * _LEAF)) * _LEAF
             rows[:] = rows[points[rows, axis].argpartition(half)]
             pending += [rows[:half], rows[half:]]

@@ -10,11 +10,11 @@ import signal
 import sys
 from contextlib import suppress
 
+import psutil
+
 
 def sweep(mark: str) -> bool:
     """Kill the marked processes and the groups that they lead. True if there were any."""
-    import psutil
-
     marked = []
     for process in psutil.process_iter():
         with suppress(psutil.Error, OSError):

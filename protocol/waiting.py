@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 _SHORTEST = 2e-5
 _POLL_FOR = 0.05  # seconds of a wait before events take over
-_IDLE_POLL = 0.01  # a smaller `poll` would only burn the processor
+_IDLE_POLL = 0.03  # a smaller `poll` would only burn the processor
 _QUICK_WAITS = 20  # this many in a row, and handling events costs more than it saves
 
 

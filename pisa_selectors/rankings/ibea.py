@@ -12,7 +12,7 @@ from pisa_selectors.rankings import Ranking, unit_columns
 from protocol.kernel import lesser, vector_kernel
 from protocol.parameters import parameter
 
-_CHUNK = 256  # points whose terms stay in the first-level cache
+_CHUNK = 512  # points whose terms stay in the first-level cache
 
 
 @dataclass
@@ -64,6 +64,12 @@ def _largest_volume(columns: np.ndarray, volumes: np.ndarray) -> float:
 
 
 @vector_kernel
+def _inverse(x: float) -> float:
+    """The compiler would turn each product with a plain 1 / x into a division."""
+    return min(1 / x, 1.0)
+
+
+@vector_kernel
 def _apply(
     columns: np.ndarray,
     volumes: np.ndarray,
@@ -82,11 +88,14 @@ def _apply(
         for j in range(len(terms)):
             terms[j] = np.exp(-scale * terms[j])
     else:
-        terms[:] = 1e300
-        for m in range(len(columns)):
-            own, others = 1 / columns[m, i], columns[m, start:]
+        last, first = len(columns) - 1, np.uint64(start)
+        for m in range(0, last + 1, 3):  # three at a time, since storing is what takes the time
+            p, q = min(m + 1, last), min(m + 2, last)
+            a, b, c = _inverse(columns[m, i]), _inverse(columns[p, i]), _inverse(columns[q, i])
             for j in range(len(terms)):
-                terms[j] = lesser(terms[j], own * others[j])
+                k = first + np.uint64(j)
+                least = lesser(lesser(a * columns[m, k], b * columns[p, k]), c * columns[q, k])
+                terms[j] = lesser(terms[j], least) if m else least
     if start <= i < start + len(terms):
         terms[i - start] = 0.0
     for j in range(len(terms)):
