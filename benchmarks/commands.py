@@ -200,9 +200,11 @@ def _seconds(folder):
 
 def studies():
     def rows():
-        line = "study model-building --objectives 5 --problems wfg4,wfg9 --runs 4 --no-report"
+        line = "study model-building --objectives 5 --problems wfg4,wfg9 --runs 10 --no-report"
         yield _at_least(
-            "2 workers against 1", _fresh(f"{line} --jobs 1") / _fresh(f"{line} --jobs 2"), 1.8
+            "2 workers against 1, on 180 runs",
+            _fresh(f"{line} --jobs 1") / _fresh(f"{line} --jobs 2"),
+            1.8,
         )
         preset = subprocess.check_output([BIN / "pisa", "list", "model-building"], text=True)
         with _scratch():

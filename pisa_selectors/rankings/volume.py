@@ -60,7 +60,8 @@ class Volume(Ranking):
             self.first_span = np.where(usual > 0, usual, self.span)
         front = np.concatenate((self.anchors, front))
         self.low = np.minimum(self.low, front.T.copy().min(axis=1))
-        front = front[self._worthwhile(front, self.span) | self._worthwhile(front, self.first_span)]
+        if not (worthwhile := self._worthwhile(front, self.span)).all():
+            front = front[worthwhile | self._worthwhile(front, self.first_span)]
         self.anchors = front[front.argmax(axis=0)]
         span, whole = self.anchors.diagonal() - self.low, objectives.T.copy().max(axis=1) - self.low
         self.span = np.where(span > 1e-9 * whole, span, np.where(whole > 0, whole, self.span))
