@@ -75,7 +75,7 @@ def make_module(
             f"give either the {side}'s name, or its command together with its parameter file."
         )
     if command is None or parameter_file is None:
-        name = _REGISTRIES[side].resolve(name or _DEFAULTS[side])
+        name = _REGISTRIES[side].resolve(_DEFAULTS[side] if name is None else name)
         return Module(side, name, check(entries(changes, f"{side} {name}"), settable(side, name)))
     path = (folder / str(parameter_file)).absolute()
     words = _words(side, command, folder)

@@ -25,12 +25,15 @@ def read_text(path: Path, limit: int = limits.SETTINGS_BYTES) -> str:
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(read_text(path))
+        table = tomllib.loads(read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(
             f"{path}: {error}. The file must be TOML: `key = value` lines, text in quotes "
             "(single ones around a backslash) and # before a title."
         ) from None
+    if "\\x00" in repr(table).replace("\\\\", ""):  # no path, name or argument can hold one
+        raise InputError(f"{path}: a text holds \\u0000. Remove it.")
+    return table
 
 
 def check_format(path: Path, found: object, known: int) -> None:

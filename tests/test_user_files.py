@@ -18,6 +18,7 @@ from pisa_variators.designs import read_designs
 from protocol import codec
 from protocol.config import Config, read_config
 from protocol.errors import InputError
+from protocol.files import read_toml
 from protocol.numerals import parse_number
 from protocol.parameters import check, format_entries, parse_entries
 
@@ -216,3 +217,17 @@ def test_the_variables_of_a_solutions_file_are_not_objectives():
     result = minimize(problem, generations=0, out="out")
     (fronts,) = from_paths([Path("out/solutions.csv")], (), "pooled").algorithms
     assert np.array_equal(fronts.load("1")[0], result.F)
+
+
+def test_a_null_character_is_refused_and_a_windows_path_is_not():
+    with pytest.raises(InputError, match="u0000"):
+        read_toml(write("a.toml", 'initial = "a\\u0000"'))
+    assert read_toml(write("a.toml", "initial = 'C:\\x00'")) == {"initial": "C:\\x00"}
+
+
+@pytest.mark.parametrize("text", ["k = []\n[algorithms.a]", '[algorithms.a]\nvariator = ""'])
+def test_an_empty_value_is_not_the_default(text):
+    with pytest.raises(InputError, match=r"k cannot|unknown variator"):
+        read_plan(
+            write("s.toml", f'problems = "wfg4"\nobjectives = 3\n{text}'), Path(), Narrowing()
+        )

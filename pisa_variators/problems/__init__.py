@@ -30,6 +30,7 @@ def get_problem(
     """
     objectives = None if n_objectives is None else N_OBJECTIVES.convert(n_objectives)
     variables = None if n_variables is None else _VARIABLES.convert(n_variables)
+    k = None if k is None else _K.convert(k)
     key = str(name).lower()
     if k is not None and PROBLEMS.get(key) != "wfg":
         raise InputError(f"k counts WFG's position variables, and {name} has none. Leave it out.")
@@ -40,7 +41,7 @@ def get_problem(
     elif key in PROBLEMS:
         family = importlib.import_module(f"{__name__}.{PROBLEMS[key]}")
         options: dict[str, dict[str, object]] = {
-            "wfg": {"k": k and _K.convert(k)},
+            "wfg": {"k": k},
             "classic": {"stock": stock},
         }
         problem = family.create(key, objectives, variables, **options.get(PROBLEMS[key], {}))
