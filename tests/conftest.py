@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-for profile, examples in (("quick", 40), ("long", 20_000)):
+for profile, examples in (("quick", 40), ("long", 60_000)):
     settings.register_profile(
         profile,
         max_examples=examples,
