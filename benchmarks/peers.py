@@ -70,7 +70,7 @@ def pygmo_generation(problem, size):
 
 
 def pymoo_survival(name, objectives, count):
-    """A call that chooses `count` survivors, or None if pymoo has no such selector."""
+    """A call that chooses `count` survivors as pymoo does."""
     from pymoo.algorithms.moo.nsga3 import ReferenceDirectionSurvival
     from pymoo.algorithms.moo.spea2 import SPEA2Survival
     from pymoo.core.population import Population

@@ -26,8 +26,7 @@ def write_exports(folder: Path, setup: Setup, files: dict[int, Path], helper: Po
     """A `helper` draws the plot in another process."""
     runs = sorted(files.items())
     write_fronts(folder / "fronts.txt", (load_result(path) for _, path in runs))
-    names = [f"f{i + 1}" for i in range(setup.config.dim)]
-    problem = setup.problem
+    problem, names = setup.problem, setup.objective_names
     shown: dict[str, np.ndarray] = {}
     with (
         replacing(folder / "solutions.csv") as solutions,
@@ -48,7 +47,6 @@ def write_exports(folder: Path, setup: Setup, files: dict[int, Path], helper: Po
 
     title = f"{setup.variator.name} + {setup.selector.name}"
     title += f" on {problem.name}" if problem else ""
-    names = problem.objective_names if problem else names
     draw = partial(draw_front_file, folder / "front.png", shown, names, title)
     helper.submit(draw).result() if helper else draw()
 

@@ -102,9 +102,8 @@ class RunFolder:
         for run, path in sorted(files.items()):
             facts = stored.load(path, results.FORMAT, arrays=False)
             runs.append({"run": run, "file": path.name, **{key: facts[key] for key in _FACTS}})
-        names = [f"f{i + 1}" for i in range(setup.config.dim)]
         self.index |= {
-            "objective_names": setup.problem.objective_names if setup.problem else names,
+            "objective_names": setup.objective_names,
             "budget": {
                 "generations": None if setup.generations > sys.maxsize else setup.generations,
                 "time_limit": setup.time_limit,

@@ -14,7 +14,7 @@ from pisa_selectors.schemes import selector_parameters
 from pisa_variators.options import variator_parameters
 from protocol.errors import InputError, brief, suggest
 from protocol.files import read_text
-from protocol.parameters import Parameter, check, declared, entries, parse_entries, replace_value
+from protocol.parameters import Parameter, check, declared, entries, parse_values, replace_value
 
 _REGISTRIES = {"variator": pisa_variators.LEARNERS, "selector": pisa_selectors.RANKINGS}
 _DEFAULTS = {"variator": pisa_variators.DEFAULT, "selector": pisa_selectors.DEFAULT}
@@ -32,7 +32,7 @@ class Module:
 
     def values(self) -> dict[str, Any]:
         """An external module's parameters."""
-        return {entry.key.lower(): entry.value for entry in parse_entries(self.text, "")}
+        return parse_values(self.text)
 
     def with_values(self, values: Mapping[str, Any]) -> "Module":
         """An external module, with new values for those of the keys that its file has."""

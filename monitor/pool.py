@@ -23,15 +23,18 @@ class Pool:
         self.threads = ThreadPoolExecutor(jobs)
         self.workers = Workers()
 
+    def _call(self, function: Callable[[], Any]) -> Any:
+        return self.workers.call(function)[0]
+
     def submit(self, function: Callable[[], T]) -> Future[T]:
-        return self.threads.submit(lambda: self.workers.call(function)[0])
+        return self.threads.submit(self._call, function)
 
     def map(self, functions: Iterable[Callable[[], Any]]) -> Iterator[Any]:
         """The answers, in order. A few calls are not worth starting processes for."""
         calls = list(functions)
         if len(calls) < _FEW or self.jobs == 1:
             return (call() for call in calls)
-        return self.threads.map(lambda call: self.workers.call(call)[0], calls)
+        return self.threads.map(self._call, calls)
 
     def close(self) -> None:
         self.threads.shutdown(wait=False, cancel_futures=True)

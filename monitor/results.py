@@ -1,6 +1,7 @@
 """The result of one run, and the files that keep results."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -84,14 +85,16 @@ class Store:
         if match := _NAME.fullmatch(path.name):
             self.known.setdefault(int(match[1]), []).append((match[2], int(match[3]), path))
 
-    def find(self, run: int, generations: float) -> Path | None:
-        """The finished result that this budget leads to."""
-        for reason, made, path in self.known.get(run, ()):
-            if (reason == "budget" and made == generations) or (
-                reason in _FINAL and made <= generations
-            ):
-                return path
-        return None
+    def finished(self, runs: Iterable[int], generations: float) -> dict[int, Path]:
+        """For each of these runs that has one, the finished result that this budget leads to."""
+        found: dict[int, Path] = {}
+        for run in runs:
+            for reason, made, path in self.known.get(run, ()):
+                if (reason == "budget" and made == generations) or (
+                    reason in _FINAL and made <= generations
+                ):
+                    found.setdefault(run, path)
+        return found
 
     def save(self, run: int, result: Result) -> Path:
         self.folder.mkdir(parents=True, exist_ok=True)

@@ -13,7 +13,7 @@ from monitor.results import Result, load_result
 from monitor.session import Resources, Session
 from monitor.settings import Request, make_setup
 from pisa_variators.problems import Problem
-from protocol.files import locked
+from protocol.files import locked_folder
 
 
 class Runner:
@@ -38,14 +38,10 @@ class Runner:
         self.files: dict[int, Path] = {}
         with ExitStack() as stack:
             if path:
-                path.mkdir(parents=True, exist_ok=True)
-                stack.enter_context(locked(path / ".lock", str(path)))
+                stack.enter_context(locked_folder(path))
                 self.folder = folder = RunFolder(path)
                 folder.check(self.setup, changed, how)()
-                found = {
-                    n: folder.store.find(n, self.setup.generations) for n in folder.store.known
-                }
-                self.files = {run: file for run, file in found.items() if file}
+                self.files = folder.store.finished(folder.store.known, self.setup.generations)
                 stack.callback(self._publish, folder)
             self.session = stack.enter_context(closing(Session(self.setup, resources)))
             self._stack = stack.pop_all()

@@ -120,13 +120,13 @@ class Session:
         return variator
 
     def _launch(self, module: Module, values: dict[str, Any]) -> ModuleProcess:
-        files = {}
-        if values.get("initial") and self.setup.designs is not None:
-            files[_DESIGNS] = b"\n".join(format_rows(self.setup.designs, b" "))
         text = module.with_values(values).text if module.command else format_entries(values)
         if module.side in self.processes:
             self.processes[module.side].configure(text)
         else:
+            files = {}
+            if values.get("initial") and self.setup.designs is not None:
+                files[_DESIGNS] = b"\n".join(format_rows(self.setup.designs, b" "))
             self.processes[module.side] = ModuleProcess(module, self.setup.config, text, files)
         return self.processes[module.side]
 

@@ -16,6 +16,7 @@ from pisa_variators import LEARNERS
 from pisa_variators.designs import read_designs
 from pisa_variators.options import check_sizes
 from pisa_variators.problems import Problem
+from pisa_variators.problems.problem import numbered
 from protocol import limits
 from protocol.config import SIZES, Config
 from protocol.errors import InputError, brief
@@ -51,6 +52,10 @@ class Setup:
     designs: np.ndarray | None
     generations: float  # what the budget allows; not a setting, and perhaps infinite
     time_limit: float | None
+
+    @property
+    def objective_names(self) -> list[str]:
+        return self.problem.objective_names if self.problem else numbered("f", self.config.dim)
 
     def seeds(self, run: int) -> dict[str, int]:
         """The seeds of a run's two sides, in the range that stock modules take."""

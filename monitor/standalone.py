@@ -24,6 +24,7 @@ from protocol.parameters import (
     help_text,
     parameter,
     parse_entries,
+    parse_values,
     replace_value,
 )
 from protocol.roles import generator
@@ -171,8 +172,7 @@ def _release(variator: RemoteVariator, selector: RemoteSelector) -> None:
 
 
 def _setting(path: Path, key: str) -> str:
-    given = {entry.key.lower(): entry.value for entry in parse_entries(read_text(path), path)}
-    return str(given.get(key, ""))
+    return str(parse_values(read_text(path)).get(key, ""))
 
 
 def _written(path: Path) -> int | None:

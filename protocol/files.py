@@ -4,7 +4,7 @@ import json
 import os
 import tomllib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -96,3 +96,9 @@ def locked(path: Path, what: str) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def locked_folder(folder: Path) -> AbstractContextManager[None]:
+    """Make a folder of results if it is missing, and keep other processes out of it."""
+    folder.mkdir(parents=True, exist_ok=True)
+    return locked(folder / ".lock", str(folder))

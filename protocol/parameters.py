@@ -118,6 +118,11 @@ def parse_entries(text: str, source: object) -> list[Entry]:
     return found
 
 
+def parse_values(text: str) -> dict[str, Any]:
+    """A `key value` file's unchecked values by lower-case key, as for somebody else's module."""
+    return {entry.key.lower(): entry.value for entry in parse_entries(text, "")}
+
+
 def check(given: Iterable[Entry], parameters: Iterable[Parameter]) -> dict[str, Any]:
     """The given values, converted, under their declared names. A repeated key's last wins."""
     known = {each.name.lower(): each for each in parameters}

@@ -117,4 +117,4 @@ def _tests(algorithms: list[dict[str, Any]], indicator: str) -> dict[str, Any]:
         pairs = list(
             zip(*(column.tolist() for column in (better, worse, p_values, holm(p_values))))
         )
-    return {"kruskal": outcome.kruskal, "mean_ranks": outcome.mean_ranks.tolist(), "pairs": pairs}
+    return {"kruskal": outcome.kruskal, "pairs": pairs}

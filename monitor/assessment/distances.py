@@ -1,6 +1,6 @@
 """How far a front falls short of each reference point, for epsilon and IGD+ in one pass.
 
-moocore gives only the two totals, and takes most of a large report's time over them.
+moocore gives only the two totals, from which a sample's error cannot be had.
 """
 
 import numpy as np

@@ -11,6 +11,7 @@ import numpy as np
 from monitor.folder import INDEX, RunFolder
 from monitor.results import Result, load_result
 from monitor.study.execute import FORMAT, MANIFEST
+from pisa_variators.problems.problem import numbered
 from protocol import limits
 from protocol.errors import InputError
 from protocol.files import read_json
@@ -51,7 +52,7 @@ class Case:
 
 def from_folder(name: str, folder: RunFolder, files: dict[int, Path]) -> Fronts:
     settings = folder.recorded
-    names = folder.index.get("objective_names") or _numbered(settings["objectives"])
+    names = folder.index.get("objective_names") or numbered("f", settings["objectives"])
     return Fronts(name, dict(files), names, settings.get("maximize", []), settings)
 
 
@@ -61,8 +62,7 @@ def from_study(out: Path) -> tuple[dict[str, Any], list[Case]]:
     cases: dict[tuple[str, int], Case] = {}
     for cell in study["cells"]:
         folder = RunFolder(out / cell["folder"])
-        found = {n: folder.store.find(n, cell["generations"]) for n in range(1, study["runs"] + 1)}
-        if files := {run: path for run, path in found.items() if path}:
+        if files := folder.store.finished(range(1, study["runs"] + 1), cell["generations"]):
             key = cell["problem"], cell["objectives"]
             case = cases.setdefault(key, Case(cell["problem"], [], study["reference"]))
             case.algorithms.append(from_folder(cell["algorithm"], folder, files))
@@ -79,7 +79,7 @@ def from_paths(paths: Sequence[Path], maximize: Sequence[int], reference: str) -
             raise InputError(f"--maximize {index}: give an objective's index, from 0 to {dim - 1}.")
     own = [(path, each) for path, each in zip(paths, algorithms) if each.problem]
     model = own[0][1] if own else algorithms[0]
-    signs = sorted(set(maximize)) if maximize or not own else own[0][1].maximize
+    signs = sorted(set(maximize)) if maximize or not own else model.maximize
     for path, each in zip(paths, algorithms):
         if len(each.objective_names) != dim:
             raise InputError(
@@ -160,7 +160,7 @@ def _read_file(path: Path, name: str) -> Fronts:
     parts = np.split(points[np.argsort(groups, kind="stable")], np.bincount(groups).cumsum()[:-1])
     runs = {keys[i].item(): parts[i] for i in np.argsort(first)}
     names = [table.header[column] for column in columns] if table.header else None
-    return Fronts(name, dict(runs), names or _numbered(len(columns)))
+    return Fronts(name, dict(runs), names or numbered("f", len(columns)))
 
 
 def _objective_columns(table: Table, run: int | None) -> list[int]:
@@ -169,12 +169,8 @@ def _objective_columns(table: Table, run: int | None) -> list[int]:
     if table.path.name == "solutions.csv" and table.path.with_name(INDEX).exists():
         names = RunFolder(table.path.parent).index.get("objective_names", names)
     found = map(table.find, names)
-    numbered = [column for column in found if column is not None]
+    known = [column for column in found if column is not None]
     named = [i for i in range(table.width) if i != run and (not table.header or table.header[i])]
-    if not numbered and not named:
+    if not known and not named:
         raise InputError(f"{table.path} has no objectives. Add columns f1, f2 and so on.")
-    return numbered or named
-
-
-def _numbered(dim: int) -> list[str]:
-    return [f"f{i + 1}" for i in range(dim)]
+    return known or named

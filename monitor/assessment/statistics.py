@@ -11,7 +11,6 @@ LEVEL = 0.05
 
 @dataclass(frozen=True)
 class Comparison:
-    mean_ranks: np.ndarray
     kruskal: float  # the p-value; 1 if there is nothing to test
     p_values: np.ndarray | None  # [better, worse], one-tailed; None unless Kruskal–Wallis rejects
 
@@ -25,15 +24,15 @@ def compare(samples: Sequence[np.ndarray]) -> Comparison:
     means = np.add.reduceat(ranks, sizes.cumsum() - sizes) / sizes
     total, count = len(ranks), len(sizes)
     if count < 2 or total == count or len(ties) == 1:
-        return Comparison(means, 1.0, None)
+        return Comparison(1.0, None)
     variance = ranks.var(ddof=1)
     statistic = sizes @ (means - ranks.mean()) ** 2 / variance
     kruskal = float(special.chdtrc(count - 1, statistic))
     if kruskal > LEVEL:
-        return Comparison(means, kruskal, None)
+        return Comparison(kruskal, None)
     within = max(variance * (total - 1 - statistic) / (total - count), 1e-300)
     t = (means[:, None] - means) / np.sqrt(within * (1 / sizes[:, None] + 1 / sizes))
-    return Comparison(means, kruskal, special.stdtr(total - count, t))
+    return Comparison(kruskal, special.stdtr(total - count, t))
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:

@@ -67,15 +67,14 @@ def assess(
     from monitor.assessment.sources import from_paths
     from monitor.report import build
     from monitor.study.execute import MANIFEST
-    from protocol.files import locked
+    from protocol.files import locked_folder
 
     if (out / MANIFEST).exists():
         raise InputError(
             f"{out} holds a study, whose report this would replace. Use another folder."
         )
     case = from_paths(sources, maximize or (), reference)
-    out.mkdir(parents=True, exist_ok=True)
-    with locked(out / ".lock", str(out)), closing(_pool(1)) as pool:
+    with locked_folder(out), closing(_pool(1)) as pool:
         _announce(build.assess([case], out, "Assessment", [], pool), out)
 
 
@@ -87,7 +86,7 @@ def report(
     from monitor.folder import INDEX
     from monitor.report import build
     from monitor.study.execute import MANIFEST
-    from protocol.files import locked, read_json
+    from protocol.files import locked_folder, read_json
 
     if (folder / INDEX).exists():
         assess([folder], folder)
@@ -96,7 +95,7 @@ def report(
         raise InputError(
             f"{folder} holds no results. Name the --out of a study, run or assessment."
         )
-    with locked(folder / ".lock", str(folder)), closing(_pool(jobs)) as pool:
+    with locked_folder(folder), closing(_pool(jobs)) as pool:
         if (folder / MANIFEST).exists():
             _report_study(folder, pool)
         else:

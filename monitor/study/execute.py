@@ -20,7 +20,7 @@ from monitor.study.plan import Cell, Plan
 from monitor.study.tasks import run_task, warm_up
 from protocol.cluster import connect
 from protocol.errors import InputError, RunError, describe, say
-from protocol.files import locked, read_json, write_json
+from protocol.files import locked_folder, read_json, write_json
 from protocol.parallel import as_finished
 
 FORMAT = 1
@@ -37,9 +37,8 @@ class Study:
         self.failures: list[str] = []
         if (out / INDEX).exists():
             raise InputError(f"{out} holds the results of `pisa run`. Use another folder.")
-        out.mkdir(parents=True, exist_ok=True)
         with ExitStack() as stack:
-            stack.enter_context(locked(out / ".lock", str(out)))
+            stack.enter_context(locked_folder(out))
             if (out / MANIFEST).exists():
                 read_json(out / MANIFEST, FORMAT)
             self.folders = [RunFolder(cell.folder) for cell in plan.cells]
@@ -53,8 +52,7 @@ class Study:
 
     def files(self, index: int) -> dict[int, Path]:
         store, budget = self.folders[index].store, self.plan.cells[index].setup.generations
-        found = {run: store.find(run, budget) for run in range(1, self.plan.runs + 1)}
-        return {run: path for run, path in found.items() if path}
+        return store.finished(range(1, self.plan.runs + 1), budget)
 
     def run(self, pool: Pool, scheduler: str | None) -> None:
         """Runs go in order of their number, so an interrupted study is still balanced."""

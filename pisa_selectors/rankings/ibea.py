@@ -89,7 +89,7 @@ def _apply(
             terms[j] = np.exp(-scale * terms[j])
     else:
         last, first = len(columns) - 1, np.uint64(start)
-        for m in range(0, last + 1, 3):  # three at a time, since storing is what takes the time
+        for m in range(0, last + 1, 3):  # three at a time, for fewer stores
             p, q = min(m + 1, last), min(m + 2, last)
             a, b, c = _inverse(columns[m, i]), _inverse(columns[p, i]), _inverse(columns[q, i])
             for j in range(len(terms)):

@@ -64,7 +64,7 @@ class Problem:
         self.n_variables = len(self.lower)
         self.variable_names = _names(variable_names, "x", self.n_variables, "variables")
         self.objective_names = _names(objective_names, "f", self.n_objectives, "objectives")
-        self.constraint_names = _names(None, "g", self.n_constraints, "constraints")
+        self.constraint_names = numbered("g", self.n_constraints)
         seen = set(_RESERVED)
         for column in self.columns:
             if column.lower() in seen:
@@ -209,9 +209,14 @@ def _bounds(lower: Any, upper: Any) -> tuple[np.ndarray, np.ndarray]:
     return low, high
 
 
+def numbered(letter: str, count: int) -> list[str]:
+    """The names of columns that were given none."""
+    return [f"{letter}{i + 1}" for i in range(count)]
+
+
 def _names(given: Sequence[str] | None, letter: str, count: int, what: str) -> list[str]:
     if given is None:
-        return [f"{letter}{i + 1}" for i in range(count)]
+        return numbered(letter, count)
     names = list(given) if isinstance(given, list | tuple | np.ndarray) else []
     if len(names) != count or not all(isinstance(n, str) and n and n.isprintable() for n in names):
         raise InputError(f"the {what}' names are {brief(given)}. Give a list of {count} names.")

@@ -11,7 +11,7 @@ from typing import ClassVar
 import numpy as np
 
 from pisa_variators.models import Learner, Population, one_thread, reflect
-from pisa_variators.models.blend.samplers import SAMPLERS, Neighbourhood, step
+from pisa_variators.models.blend.samplers import CANDIDATES, SAMPLERS, Neighbourhood, step
 from pisa_variators.models.blend.scout import SEARCHES, Scout
 from protocol.errors import InputError, suggest
 from protocol.parameters import parameter
@@ -73,7 +73,7 @@ class Blend(Learner):
                 Neighbourhood(self.rng, X, (objectives - low) / span, *facts), rows
             )
         self.origins = objectives[rows]
-        self.operations = count * (2.0 * min(len(X), 256) * len(span) + 8.0 * X.shape[1])
+        self.operations = count * (2.0 * min(len(X), CANDIDATES) * len(span) + 8.0 * X.shape[1])
         self.operations += 9.0 * X.size + scout.operations
         return np.concatenate((points, scouted))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-_CANDIDATES = 256  # in a larger archive, neighbours come from a sample of this size
+CANDIDATES = 256  # in a larger archive, neighbours come from a sample of this size
 _GOLDEN = 0.6180339887498949
 
 
@@ -52,7 +52,7 @@ def graft(view: Neighbourhood, rows: np.ndarray, x: np.ndarray) -> None:
 def shift(view: Neighbourhood, rows: np.ndarray, x: np.ndarray) -> None:
     """A scaled difference between two members, mostly neighbours. Rotation does not hinder it."""
     size, rng = len(view.places), view.rng
-    chosen = rng.integers(size, size=_CANDIDATES) if size > _CANDIDATES else np.arange(size)
+    chosen = rng.integers(size, size=CANDIDATES) if size > CANDIDATES else np.arange(size)
     others = view.places[chosen]
     order = ((others * others).sum(axis=1) - 2 * view.places[rows] @ others.T).argsort(axis=1)
     reach = np.where(rng.random(len(x)) < 0.25, len(chosen), min(view.neighbours + 1, len(chosen)))
